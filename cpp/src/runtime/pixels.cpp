@@ -1,0 +1,93 @@
+#include "runtime/pixels.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "runtime/buffer.hpp"
+#include "runtime/parallel.hpp"
+#include "runtime/require.hpp"
+
+namespace striate {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+// Calls use(kernels, first, values, count) on successive runs of row y's grey values.
+template <class Use>
+void for_runs(const Image& image, Index y, const Use& use) {
+  constexpr Index kRun = 512;
+  alignas(64) double values[kRun];
+  dispatch<PixelKernels>([&](auto kernels) {
+    for (Index first = 0; first < image.shape.columns; first += kRun) {
+      const Index count = std::min(kRun, image.shape.columns - first);
+      kernels.grey(image, y, first, count, values);
+      use(kernels, first, values, count);
+    }
+  });
+}
+
+void refuse_non_finite(const Image& image) {
+  for (Index y = 0; y < image.shape.rows; ++y) {
+    for_runs(image, y, [&](auto, Index first, const double* values, Index count) {
+      for (Index i = 0; i < count; ++i) {
+        require(std::isfinite(values[i]), "the image has a non-finite value (",
+                std::isnan(values[i]) ? "NaN" : "infinity", ") at row ", y, ", column ", first + i);
+      }
+    });
+  }
+}
+
+}  // namespace
+
+Survey survey(const Image& image, const Execution& execution) {
+  require_image_shape(image.shape);
+  require(image.data != nullptr, "the image has no data");
+
+  // The bands depend on the image alone, so the mean does not depend on the threads.
+  constexpr Index kMostBands = 256;
+  const Index band_rows = std::max(ceil_div(image.shape.rows, kMostBands),
+                                   ceil_div(Index{1} << 16, image.shape.columns));
+  const Index bands = ceil_div(image.shape.rows, band_rows);
+  const double share = 1.0 / static_cast<double>(image.shape.size());
+  const Survey nothing{.low = kInfinity, .high = -kInfinity};
+  std::array<Survey, kMostBands> parts;
+  parallel_for(bands, execution, [&](Index band, int) {
+    Survey part = nothing;
+    for (Index y = band * band_rows; y < std::min(image.shape.rows, (band + 1) * band_rows); ++y) {
+      for_runs(image, y, [&](auto kernels, Index, const double* values, Index count) {
+        kernels.tally(values, count, share, part);
+      });
+    }
+    parts[band] = part;
+  });
+
+  Survey whole = nothing;
+  for (Index band = 0; band < bands; ++band) {
+    whole.mean += parts[band].mean;
+    whole.low = std::min(whole.low, parts[band].low);
+    whole.high = std::max(whole.high, parts[band].high);
+  }
+  if (!std::isfinite(whole.mean)) refuse_non_finite(image);
+  whole.mean = std::clamp(whole.mean, whole.low, whole.high);
+  if (!whole.constant()) {
+    const double reach = std::max(whole.high - whole.mean, whole.mean - whole.low);
+    require(std::isfinite(reach), "the image's values span more than float64 can hold");
+    whole.scale = std::ldexp(1.0, std::max(std::ilogb(reach), -1022));
+  }
+  return whole;
+}
+
+void require_float_range(const Survey& levels) {
+  require(levels.scale > 1e-33 && levels.scale < 1e37, "the image's values vary by about ",
+          levels.scale, "; float32 results need 1e-33 to 1e37, so rescale the image");
+}
+
+void read_row(const Image& image, Index y, const Survey& levels, float* out) {
+  for_runs(image, y, [&](auto kernels, Index first, const double* values, Index count) {
+    kernels.normalise(values, count, levels, out + first);
+  });
+}
+
+}  // namespace striate

@@ -1,0 +1,46 @@
+// From any Image to rows of well-scaled float32: the one place that knows the sample types.
+#pragma once
+
+#include "runtime/dispatch.hpp"
+#include "striate/execution.hpp"
+#include "striate/view.hpp"
+
+namespace striate {
+
+// An image's grey values are mean + scale * (what read_row gives).
+struct Survey {
+  double mean = 0;
+  double scale = 1;  // a power of two that brings the deviations into [-2, 2]
+  double low = 0;
+  double high = 0;
+
+  [[nodiscard]] bool constant() const { return low == high; }
+};
+
+// Checks the image's size and values; the error for a NaN or infinity says where it is.
+Survey survey(const Image& image, const Execution& execution);
+
+// Refuses an image whose linear responses, in its own units, float32 cannot hold.
+void require_float_range(const Survey& levels);
+
+// Row y as grey, less the mean and over the scale. The mean goes before any rounding to float32,
+// so a large offset costs no precision, and a constant image reads as exact zeros.
+void read_row(const Image& image, Index y, const Survey& levels, float* out);
+
+// One channel of a colour image (0 is red), as a grey image.
+inline Image channel_of(Image image, int channel) {
+  image.data += channel * image.channel_stride;
+  image.colour = false;
+  return image;
+}
+
+template <Simd>
+struct PixelKernels {
+  // Pixels [first, first + count) of row y, as grey.
+  static void grey(const Image& image, Index y, Index first, Index count, double* out);
+  // Adds to `levels`; its mean gains the sum of the values times `share`, NaN if any is not finite.
+  static void tally(const double* values, Index count, double share, Survey& levels);
+  static void normalise(const double* values, Index count, const Survey& levels, float* out);
+};
+
+}  // namespace striate

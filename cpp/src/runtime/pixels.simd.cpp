@@ -1,0 +1,103 @@
+#include "runtime/pixels.hpp"
+#include "runtime/simd.hpp"
+
+namespace striate {
+namespace {
+
+template <class T>
+STRIATE_INLINE T sample_at(const std::byte* address) {
+  T value;
+  std::memcpy(&value, address, sizeof value);
+  return value;
+}
+
+template <class T>
+STRIATE_INLINE void convert(const std::byte* pixels, Index step, Index channel_step, bool colour,
+                            Index count, double* __restrict out) {
+  constexpr double kUnit = sizeof(T) == 1 ? 1.0 / 255 : sizeof(T) == 2 ? 1.0 / 65535 : 1.0;
+  if (!colour) {
+    for (Index i = 0; i < count; ++i) out[i] = kUnit * sample_at<T>(pixels + i * step);
+    return;
+  }
+  // Written about green, so that equal channels give exactly their grey.
+  using Wide = std::conditional_t<std::is_integral_v<T>, int, double>;
+  for (Index i = 0; i < count; ++i) {
+    const Wide red = sample_at<T>(pixels + i * step);
+    const Wide green = sample_at<T>(pixels + i * step + channel_step);
+    const Wide blue = sample_at<T>(pixels + i * step + 2 * channel_step);
+    out[i] = kUnit * (green + (0.2126 * (red - green) + 0.0722 * (blue - green)));
+  }
+}
+
+// The usual layouts get constant strides, which the compiler vectorises.
+template <class T>
+void convert(const Image& image, const std::byte* pixels, Index count, double* out) {
+  constexpr Index kSize = sizeof(T);
+  const bool interleaved = image.colour && image.column_stride == 3 * kSize;
+  if (!image.colour && image.column_stride == kSize) {
+    convert<T>(pixels, kSize, 0, false, count, out);
+  } else if (interleaved && image.channel_stride == kSize) {
+    convert<T>(pixels, 3 * kSize, kSize, true, count, out);
+  } else if (interleaved && image.channel_stride == -kSize) {
+    convert<T>(pixels, 3 * kSize, -kSize, true, count, out);
+  } else {
+    convert<T>(pixels, image.column_stride, image.channel_stride, image.colour, count, out);
+  }
+}
+
+}  // namespace
+
+template <Simd level>
+void PixelKernels<level>::grey(const Image& image, Index y, Index first, Index count, double* out) {
+  const std::byte* pixels = image.data + y * image.row_stride + first * image.column_stride;
+  switch (image.sample) {
+    case Sample::uint8:
+      return convert<std::uint8_t>(image, pixels, count, out);
+    case Sample::uint16:
+      return convert<std::uint16_t>(image, pixels, count, out);
+    case Sample::float32:
+      return convert<float>(image, pixels, count, out);
+    case Sample::float64:
+      return convert<double>(image, pixels, count, out);
+  }
+}
+
+template <Simd level>
+void PixelKernels<level>::tally(const double* values, Index count, double share, Survey& levels) {
+  constexpr Index kWidth = Doubles::size;
+  Doubles sum(0.0);
+  Doubles low(levels.low);
+  Doubles high(levels.high);
+  Index i = 0;
+  for (; i + kWidth <= count; i += kWidth) {
+    const Doubles value = Doubles::load_unaligned(values + i);
+    sum += value * Doubles(share);
+    low = xsimd::min(low, value);
+    high = xsimd::max(high, value);
+  }
+  Survey total = levels;
+  const auto add = [&](double part, double least, double most) {
+    total.mean += part;
+    total.low = least < total.low ? least : total.low;
+    total.high = most > total.high ? most : total.high;
+  };
+  double lanes[3][kWidth];
+  sum.store_unaligned(lanes[0]);
+  low.store_unaligned(lanes[1]);
+  high.store_unaligned(lanes[2]);
+  for (Index lane = 0; lane < kWidth; ++lane) add(lanes[0][lane], lanes[1][lane], lanes[2][lane]);
+  for (; i < count; ++i) add(values[i] * share, values[i], values[i]);
+  levels = total;
+}
+
+template <Simd level>
+void PixelKernels<level>::normalise(const double* values, Index count, const Survey& levels,
+                                    float* out) {
+  const double mean = levels.mean;
+  const double gain = 1 / levels.scale;
+  for (Index i = 0; i < count; ++i) out[i] = static_cast<float>((values[i] - mean) * gain);
+}
+
+template struct PixelKernels<kLevel>;
+
+}  // namespace striate

@@ -1,0 +1,126 @@
+"""The one place where users' arrays and counts become what the core takes."""
+
+import math
+import operator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from striate import _core
+
+_NATIVE = tuple(map(np.dtype, (np.uint8, np.uint16, np.float32, np.float64)))
+
+
+def as_numbers(values: ArrayLike, name: str) -> NDArray[Any]:
+    """`values` as an array of real numbers, without a copy where it is one already."""
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        raise ValueError(f"{name} has masked values, which would be read as data; fill them first")
+    if getattr(values, "mode", "") in ("P", "PA", "CMYK", "HSV", "LAB", "YCbCr", "LA"):
+        raise ValueError(f"{name} is a Pillow image that is not grey or RGB; use .convert('RGB')")
+    array = np.asarray(values)
+    if array.dtype.kind not in "buif":
+        hint = "; read a file with striate.imread" if array.dtype.kind in "UO" else ""
+        raise TypeError(f"{name} must hold real numbers, not {array.dtype}{hint}")
+    return array
+
+
+def split_shape(images: NDArray[Any]) -> tuple[tuple[int, ...], tuple[int, int]]:
+    """The batch axes and the (rows, columns) of grey or RGB images."""
+    colour = images.ndim > 2 and images.shape[-1] == 3
+    *batch, rows, columns = images.shape[:-1] if colour else images.shape
+    return tuple(batch), (rows, columns)
+
+
+def as_images(images: ArrayLike, name: str = "image") -> NDArray[Any]:
+    """(..., H, W) or (..., H, W, 3) in a type that the core reads, with its strides kept."""
+    array = as_numbers(images, name)
+    if array.ndim < 2:
+        raise ValueError(f"{name} must have rows and columns, but its shape is {array.shape}")
+    if array.ndim > 2 and array.shape[-1] == 4:
+        raise ValueError(
+            f"{name} has shape {array.shape}, and a last axis of 4 may be alpha or a fourth band; "
+            f"pass {name}[..., :3] for RGB, or one band"
+        )
+    _, (rows, columns) = split_shape(array)
+    if rows == 0 or columns == 0:
+        raise ValueError(f"{name} is empty: its shape is {array.shape}")
+    if rows * columns > _core.MAX_PIXELS or max(rows, columns) > _core.MAX_SIDE:
+        raise ValueError(
+            f"{name} is {rows} x {columns}; the limits are {_core.MAX_PIXELS} pixels "
+            f"and {_core.MAX_SIDE} on a side"
+        )
+    native = array.dtype.newbyteorder("=")
+    if native not in _NATIVE:
+        native = np.dtype(np.float32 if native.itemsize <= 2 else np.float64)
+    return array.astype(native, copy=False)
+
+
+def as_image(image: ArrayLike, name: str = "image") -> NDArray[Any]:
+    """As `as_images`, for a function that takes no batch."""
+    array = as_images(image, name)
+    if split_shape(array)[0]:
+        raise ValueError(f"{name} must be one image, (H, W) or (H, W, 3), not {array.shape}")
+    return array
+
+
+def as_mask(mask: ArrayLike, shape: tuple[int, ...], name: str = "mask") -> NDArray[np.bool_]:
+    """A contiguous boolean mask of `shape`, from booleans or from zero and one other value."""
+    array = as_numbers(mask, name)
+    if array.shape != shape:
+        raise ValueError(f"{name} has size {array.shape}, but the image has size {shape}")
+    chosen = np.ascontiguousarray(array != 0)
+    if array.dtype.kind != "b" and not np.isfinite(array).all():
+        raise ValueError(f"{name} has non-finite values")
+    if array.dtype.kind != "b" and len(labels := np.unique(array[chosen])) > 1:
+        raise ValueError(
+            f"{name} has {len(labels)} labels, from {labels[0]} to {labels[-1]}; "
+            f"say which label is meant, as in {name} == {labels[-1]}"
+        )
+    return chosen
+
+
+def thread_count(threads: int | None) -> int:
+    """The core's thread count for a `threads=` argument: 0 is its default."""
+    if threads is None:
+        return 0
+    if not 1 <= operator.index(threads) <= _core.MAX_THREADS:
+        raise ValueError(f"threads is {threads}; it must be None or from 1 to {_core.MAX_THREADS}")
+    return operator.index(threads)
+
+
+def require_memory(size: int, what: str, advice: str = "") -> None:
+    """Refuse at once a call that needs `size` bytes which this machine does not have."""
+    if size < 2**28:
+        return
+    import psutil
+
+    available = psutil.virtual_memory().available
+    if size > available:
+        raise MemoryError(
+            f"{what} needs {size / 1e9:.1f} GB, and {available / 1e9:.1f} GB is available"
+            + (f"; {advice}" if advice else "")
+        )
+
+
+def output(
+    out: NDArray[Any] | None,
+    shape: tuple[int, ...],
+    dtype: DTypeLike,
+    source: NDArray[Any],
+    advice: str = "",
+) -> NDArray[Any]:
+    """A new result array, or the user's `out` once it is known to be safe to write."""
+    dtype = np.dtype(dtype)
+    if out is None:
+        require_memory(math.prod(shape) * dtype.itemsize, f"a result of shape {shape}", advice)
+        return np.empty(shape, dtype)
+    if not isinstance(out, np.ndarray):
+        raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
+    if out.shape != shape or out.dtype != dtype:
+        raise ValueError(f"out must be {dtype} of shape {shape}, not {out.dtype} of {out.shape}")
+    if not (out.flags.c_contiguous and out.flags.aligned and out.flags.writeable):
+        raise ValueError("out must be C-contiguous, aligned and writeable")
+    if np.may_share_memory(out, source):
+        raise ValueError("out overlaps the input, which is never written to")
+    return out

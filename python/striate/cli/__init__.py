@@ -1,0 +1,45 @@
+"""The `striate` command. Each public module here is one subcommand.
+
+Its docstring is the help, `add_arguments(parser)` declares the options and `run(args)` returns
+the exit status. It imports what is slow inside `run`, since every module loads at start-up.
+"""
+
+import argparse
+import pkgutil
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import striate
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="striate", description=striate.__doc__)
+    parser.add_argument("--version", action="version", version=striate.__version__)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for found in pkgutil.iter_modules(__path__):
+        if found.name.startswith("_"):
+            continue
+        module = import_module(f"{__name__}.{found.name}")
+        command = commands.add_parser(
+            found.name,
+            help=(module.__doc__ or "").partition("\n")[0],
+            description=module.__doc__,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status: 2 for bad input, 130 after Ctrl-C."""
+    args = _parser().parse_args(argv)
+    try:
+        return int(args.run(args))
+    except (ValueError, OSError, MemoryError, ModuleNotFoundError) as error:
+        print(f"striate {args.command}: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print(f"striate {args.command}: interrupted", file=sys.stderr)
+        return 130

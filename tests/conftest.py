@@ -1,0 +1,42 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+os.environ["MPLBACKEND"] = "Agg"
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder with `vanhateren/` and `butterflies/`."""
+    if not os.environ.get("STRIATE_DATA"):
+        pytest.skip("needs the published data: set STRIATE_DATA (docs/development.md)")
+    return Path(os.environ["STRIATE_DATA"])
+
+
+@pytest.fixture
+def python():
+    """python(code, **environment) runs a fresh interpreter, and returns what it printed."""
+
+    def run(code, **environment):
+        folders = [str(Path(__file__).parents[1] / name) for name in ("tests", "bench")]
+        code = f"import sys; sys.path += {folders!r}\n{code}"
+        done = subprocess.run(
+            [sys.executable, "-c", code],
+            env={**os.environ, **environment},
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run
