@@ -1,0 +1,83 @@
+/// \file
+/// The filter engine: an image's spectrum, streamed through a bank to a sink, tile by tile.
+#pragma once
+
+#include <complex>
+#include <memory>
+#include <span>
+
+#include "striate/log_gabor.hpp"
+
+namespace striate {
+
+/// Rows [top, top + shape.rows) of one filter's output, valid during Sink::take.
+///
+/// A tile has up to 16 rows; the count depends on the CPU, and never on the threads. Rows are
+/// 64-byte aligned, and may be read up to the next multiple of 16 columns.
+struct Tile {
+  int filter = 0;
+  int worker = 0;  ///< Tiles that arrive at the same time differ in this, from 0 to threads - 1.
+  Index top = 0;
+  Shape shape;
+  View<const float> energy;  ///< Empty unless requested, as are `even` and `odd`.
+  View<const float> even;
+  View<const float> odd;
+};
+
+/// Receives tiles. Exceptions pass through to the caller of Spectrum::stream.
+class STRIATE_API Sink {
+ public:
+  virtual ~Sink();
+  /// Called from several threads at once.
+  virtual void take(const Tile& tile) = 0;
+  /// Called once all of a filter's tiles are taken.
+  virtual void finish(int /*filter*/) {}
+};
+
+struct Request {
+  bool energy = true;
+  bool response = false;              ///< The even and odd parts.
+  std::span<const int> filters = {};  ///< Empty means all.
+  /// Filters come in a fixed order, and only one filter's rows run in parallel, so a sink may sum
+  /// over filters. `finish` then runs on the calling thread, alone. Under Boundary::reflect,
+  /// orientations o and `orientations - o` share a transform: a strip's tiles come one after the
+  /// other, and both filters finish before the next begins. Without this, filters run in parallel.
+  bool in_order = false;
+  /// Leaves outputs divided by Spectrum::scale(), so that they are near 1 in any units.
+  bool normalised = false;
+};
+
+/// One image's transform. Reuse the object, and a repeated call at one size allocates nothing.
+class STRIATE_API Spectrum {
+ public:
+  Spectrum();
+  Spectrum(const BankPlan& plan, const Image& image, const Execution& execution = {});
+  Spectrum(Spectrum&&) noexcept;
+  Spectrum& operator=(Spectrum&&) noexcept;
+  ~Spectrum();
+
+  /// Transforms `image`, which is not needed afterwards.
+  void analyse(const BankPlan& plan, const Image& image, const Execution& execution = {});
+
+  [[nodiscard]] const BankPlan& plan() const;
+  [[nodiscard]] double mean() const;  ///< Of the image's grey values.
+  /// A power of two near the largest deviation from the mean; 1 if the image is constant.
+  [[nodiscard]] double scale() const;
+  [[nodiscard]] bool constant() const;
+
+  void stream(const Request& request, Sink& sink, const Execution& execution = {}) const;
+
+  /// One filter's response.
+  void response(int filter, View<std::complex<float>> out, const Execution& execution = {}) const;
+
+  /// The sum of weights[filter] times each filter's even response, by one inverse transform.
+  void synthesise(std::span<const float> weights, View<float> out,
+                  const Execution& execution = {}) const;
+
+ private:
+  struct State;
+  [[nodiscard]] const State& analysed() const;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace striate
