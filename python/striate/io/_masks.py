@@ -1,0 +1,146 @@
+"""Read masks as people draw and save them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from striate.io._decoders import Page, decode, white
+from striate.io._saving import PathLike
+
+# Up to this many values are always taken as labels, never as the shades of a soft outline.
+_FEW_VALUES = 8
+# More colours than this on a transparent ground are a cut-out photograph, not labels.
+_MANY_COLOURS = 64
+
+
+def read_mask(
+    path: PathLike,
+    shape: Sequence[int] | None = None,
+    *,
+    label: int | str | None = None,
+    page: int | None = None,
+    allow_empty: bool = False,
+) -> NDArray[np.bool_]:
+    """Read a mask: true wherever the file is neither black nor transparent.
+
+    A soft outline, from anti-aliasing or JPEG, is cut at half height. A shape of one colour on a
+    transparent ground is the mask even if it is black, and so is a cut-out photograph.
+
+    Parameters
+    ----------
+    path : path
+        Any file that `imread` reads.
+    shape : sequence of int, optional
+        The shape of the upright picture that the mask must fit.
+    label : int or str, optional
+        The grey value, palette index or ``"#rrggbb"`` colour to select. Required if there are
+        several. 0 selects a black shape on white.
+    page : int, optional
+        The page of a file that has several.
+    allow_empty : bool
+        Accept a mask that selects nothing.
+
+    Raises
+    ------
+    ValueError
+        If the mask is empty, full, of another size, or has several labels and none is chosen.
+    """
+    decoded = decode(Path(path), page)
+    if decoded.bands:
+        raise ValueError(f"the mask {path} has {decoded.samples.shape[2]} channels; it needs one")
+    height, width = decoded.samples.shape[:2]
+    if shape is not None and (height, width) != tuple(shape[:2]):
+        turned = (width, height) == tuple(shape[:2])
+        raise ValueError(
+            f"the mask {path} is of another size than its picture: {width} x {height} against "
+            f"{shape[1]} x {shape[0]}" + ("; draw it on the upright picture" if turned else "")
+        )
+    if not np.isfinite(decoded.samples).all():
+        raise ValueError(f"the mask {path} holds NaN or infinity")
+
+    labels, marked, in_colour = _labels(decoded)
+    if label is None:
+        mask = marked
+        present = np.unique(labels[marked])
+        if len(present) > 1:
+            names = [f"#{value:06x}" if in_colour else f"{value:g}" for value in present[:12]]
+            raise ValueError(
+                f"the mask {path} has {len(present)} labels ({', '.join(names)}"
+                f"{', ...' if len(present) > len(names) else ''}); choose one with label="
+            )
+    else:
+        mask = _select(decoded, labels, str(label).strip())
+    if mask.all():
+        raise ValueError(f"the mask {path} is full: it selects every pixel")
+    if not (allow_empty or mask.any()):
+        cause = "it selects no pixel" if label is None else f"no pixel has label {label}"
+        raise ValueError(f"the mask {path} is empty: {cause}")
+    return mask
+
+
+def _select(page: Page, labels: NDArray[Any], label: str) -> NDArray[np.bool_]:
+    if re.fullmatch("#[0-9a-fA-F]{6}", label):
+        return np.asarray(_colour_codes(page.colours()) == int(label[1:], 16))
+    if re.fullmatch(r"-?\d+(\.\d+)?", label):
+        return np.asarray(labels == float(label))
+    raise ValueError(f"a label is a number or a colour such as #ff0000, not {label!r}")
+
+
+def _labels(page: Page) -> tuple[NDArray[Any], NDArray[np.bool_], bool]:
+    """Return each pixel's label, the pixels that are not ground, and whether labels are colours."""
+    colours = page.colours()
+    brightness = colours[..., 0]
+    for channel in range(1, colours.shape[2]):
+        brightness = np.maximum(brightness, colours[..., channel])
+    in_colour = page.palette is None and bool((colours != colours[..., :1]).any())
+    labels = _colour_codes(colours) if in_colour else page.samples[..., 0]
+
+    if page.alpha is not None and page.alpha.min() < page.alpha.max():
+        opaque = page.alpha[..., 0] > page.alpha.max() / 2
+        painted = page.alpha[..., 0] > 0
+        count = len(np.unique(labels[painted]))
+        if count == 1 or count > _MANY_COLOURS:
+            return np.where(opaque, labels[opaque].max() or 1, 0), opaque, in_colour
+        return np.where(painted, labels, 0), painted & (brightness != 0), in_colour
+    if _has_soft_outline(brightness):
+        marked = brightness > brightness.max() / 2
+        if not in_colour or _one_hue(colours[marked]):
+            return np.where(marked, labels.flat[brightness.argmax()], 0), marked, in_colour
+    return labels, brightness != 0, in_colour
+
+
+def _colour_codes(colours: NDArray[Any]) -> NDArray[np.int32]:
+    """Pack colours as 0xrrggbb."""
+    full = white(colours) if colours.dtype in (np.uint8, np.uint16) else max(colours.max(), 1)
+    levels = np.rint(colours * np.float32(255 / full)).astype(np.int32)
+    return np.asarray((levels * np.array([65536, 256, 1], np.int32)).sum(axis=2, dtype=np.int32))
+
+
+def _one_hue(colours: NDArray[Any]) -> bool:
+    """Tell whether (n, 3) colours are shades of one, allowing for a few JPEG fringes."""
+    hues = colours / colours.max(axis=1, keepdims=True)
+    return bool((np.abs(hues - np.median(hues, axis=0)).max(axis=1) > 0.4).mean() < 0.02)
+
+
+def _has_soft_outline(values: NDArray[Any]) -> bool:
+    """Tell one bright shape with shaded edges from a map of labels or a photograph."""
+    top = float(values.max())
+    if values.dtype.kind == "u" and top < white(values) / 4:
+        return False
+    if len(np.unique(values[values != 0])) < _FEW_VALUES:
+        return False
+    between = (values > 0.1 * top) & (values < 0.8 * top)
+    # Shades come from an edge only if none of them covers a patch of 3 x 3 pixels.
+    level = between[:, 1:-1] & (values[:, :-2] == values[:, 1:-1])
+    level &= values[:, 2:] == values[:, 1:-1]
+    same_below = values[:-1, 1:-1] == values[1:, 1:-1]
+    patches = level[:-2] & level[1:-1] & level[2:] & same_below[:-1] & same_below[1:]
+    return bool(
+        not patches.any() and between.sum() < min((values >= 0.8 * top).sum(), values.size / 4)
+    )

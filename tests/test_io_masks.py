@@ -1,0 +1,101 @@
+"""Masks as people draw and save them."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from PIL import Image
+from scipy.ndimage import gaussian_filter
+
+from striate.io import imread, read_mask
+
+Y, X = np.mgrid[:60, :80]
+DISK = np.hypot(X - 17, Y - 30) < 15.5  # two pixels from the border
+BAR = (X > 50) & (X < 70) & (Y > 10) & (Y < 30)
+PHOTO = np.random.default_rng(0).integers(0, 256, (60, 80, 3), np.uint8)
+
+
+def save(folder, pixels, name="mask.png", palette=None, **options):
+    picture = Image.fromarray(pixels if pixels.dtype in (bool, "u2") else pixels.astype("u1"))
+    if palette:
+        picture.putpalette(palette)
+    picture.save(folder / name, **options)
+    return folder / name
+
+
+@pytest.mark.parametrize(
+    ("pixels", "options"),
+    [
+        (DISK, {}),
+        (DISK * 1, {}),
+        (DISK * 255, {}),
+        (DISK.astype("u2"), {}),
+        (DISK[..., None] * [255, 0, 0], {}),
+        (DISK[..., None] * [0, 0, 1], {}),
+        (DISK[..., None] * [0, 0, 0, 255], {}),
+        (DISK[..., None] * [255, 0, 0, 100], {}),
+        (np.dstack([DISK * 255] * 3 + [DISK * 0 + 255]), {}),
+        (np.dstack([PHOTO, DISK * 255]), {}),
+        (~DISK * 1, {"palette": [255, 255, 255, 0, 0, 0]}),
+        (DISK * 255, {"name": "mask.jpg"}),
+        (DISK[..., None] * [255, 255, 255], {"name": "mask.jpg", "quality": 60}),
+    ],
+)
+def test_one_shape_however_saved(tmp_path, pixels, options):
+    assert_array_equal(read_mask(save(tmp_path, pixels, **options), (60, 80, 3)), DISK, strict=True)
+
+
+@pytest.mark.parametrize("colour", [[255, 255, 255], [255, 40, 0]])
+def test_a_soft_outline_is_cut_at_half_height(tmp_path, colour):
+    soft = np.rint(gaussian_filter(DISK * 1.0, 1)[..., None] * colour)
+    assert_array_equal(read_mask(save(tmp_path, soft)), soft[..., 0] > 127.5)
+
+
+@pytest.mark.parametrize(
+    ("pixels", "options", "listed", "label"),
+    [
+        (DISK + 2 * BAR, {}, "1, 2", 2),
+        (DISK * 255 + 128 * BAR, {}, "128, 255", "128"),
+        (DISK + 2 * BAR, {"palette": [0, 0, 0, 128, 0, 0, 0, 128, 0]}, "1, 2", 2),
+        (np.dstack([DISK, BAR, 0 * BAR]) * 255, {}, "#00ff00, #ff0000", "#00FF00"),
+        (np.dstack([DISK, BAR, 0 * BAR, DISK | BAR]) * 255, {}, "#00ff00, #ff0000", "#00ff00"),
+        (np.where(BAR, 255, (Y > 40) * (X // 8) * 20), {}, "20, 40", 255),
+        (~BAR + 1, {}, "1, 2", 1),
+    ],
+)
+def test_several_labels_must_be_chosen(tmp_path, pixels, options, listed, label):
+    path = save(tmp_path, pixels, **options)
+    with pytest.raises(ValueError, match=f"labels .{listed}.*label="):
+        read_mask(path)
+    assert_array_equal(read_mask(path, label=label), BAR)
+
+
+@pytest.mark.parametrize(
+    ("pixels", "options", "cause"),
+    [
+        (DISK * 0, {}, "empty"),
+        (DISK, {"label": 9}, "no pixel has label 9"),
+        (DISK, {"label": "moth"}, "a label is a number"),
+        (DISK * 0 + 255, {}, "full"),
+        (DISK[1:], {}, "another size.*80 x 59 against 80 x 60"),
+        (DISK.T, {}, "upright"),
+        (PHOTO, {}, "labels"),
+        (np.dstack([DISK, BAR, 0 * BAR]) * 255, {"name": "mask.jpg"}, "labels"),
+        (DISK * 255 + BAR * 128, {"name": "mask.jpg"}, "labels"),
+    ],
+)
+def test_errors_name_the_cause(tmp_path, pixels, options, cause):
+    path = save(tmp_path, pixels, options.get("name", "mask.png"))
+    with pytest.raises(ValueError, match=cause):
+        read_mask(path, (60, 80), label=options.get("label"))
+
+
+def test_black_on_white_and_allowed_emptiness(tmp_path):
+    assert_array_equal(read_mask(save(tmp_path, ~DISK * 255, "a.jpg"), label=0), DISK)
+    assert not read_mask(save(tmp_path, DISK * 0), allow_empty=True).any()
+
+
+def test_a_plain_mask_fits_the_upright_photograph(tmp_path):
+    exif = Image.Exif()
+    exif[274] = 6
+    photo = imread(save(tmp_path, np.rot90(DISK * 255), "photo.jpg", exif=exif))
+    assert_array_equal(read_mask(save(tmp_path, DISK), photo.shape), photo > 0.5)
