@@ -13,6 +13,14 @@ Sample sample_of(const py::array& array) {
   throw py::type_error("expected uint8, uint16, float32 or float64 pixels");
 }
 
+// The predicate lives in the Python thread's state, which holds the GIL when it lets go of it.
+constexpr const char* kStopKey = "striate.stop";
+
+bool asked_to_stop() {
+  const py::handle state(PyThreadState_GetDict());
+  return state.contains(kStopKey) && state[kStopKey]().cast<bool>();
+}
+
 }  // namespace
 
 std::vector<Image> to_images(const py::array& batch) {
@@ -44,6 +52,11 @@ Image to_image(const py::array& image) {
   return images.front();
 }
 
+void stop_when(const py::function& predicate) {
+  const py::handle state(PyThreadState_GetDict());
+  state[kStopKey] = predicate;
+}
+
 Execution interruptible(int threads) {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::milliseconds kInterval(100);  // taking the GIL can cost 5 ms
@@ -51,7 +64,7 @@ Execution interruptible(int threads) {
             if (Clock::now() < due) return false;
             const py::gil_scoped_acquire locked;
             due = Clock::now() + kInterval;
-            return PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0;
+            return PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0 || asked_to_stop();
           }};
 }
 

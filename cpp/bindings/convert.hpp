@@ -48,6 +48,9 @@ Stack<T> to_mutable_stack(Array<T>& planes) {
 // Polls for Ctrl-C; the pending KeyboardInterrupt is raised in place of Cancelled.
 Execution interruptible(int threads);
 
+// Signals reach the main thread only. Calls on this thread will also stop once predicate() holds.
+void stop_when(const py::function& predicate);
+
 // Runs work(execution) without the GIL. `work` must not touch Python objects.
 template <class Work>
 auto released(int threads, const Work& work) {

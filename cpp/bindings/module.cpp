@@ -29,6 +29,7 @@ PYBIND11_MODULE(_core, core) {
   core.attr("MAX_THREADS") = kMaxThreads;
   core.def("default_threads", default_threads);
   core.def("release_workspaces", release_workspaces);
+  core.def("stop_when", stop_when);
   core.def("build_info", [] {
     const BuildInfo info = build_info();
     return py::make_tuple(info.version, info.simd, info.fftw);

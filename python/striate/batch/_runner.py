@@ -1,0 +1,188 @@
+"""The resumable runner behind every batch command."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, CancelledError, Executor
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import striate
+from striate.batch._executors import imap, worker_count
+from striate.batch._journal import Journal, open_journal, to_json
+from striate.io import PathLike, atomic, check_outputs
+
+Job = Mapping[str, Any] | Exception
+"""Keyword arguments for one call, or the reason why a row could not be made into any."""
+
+_SETTINGS_FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Results:
+    """What `run` yields: an iterable of each job's ``(value, error)``, in order.
+
+    Attributes
+    ----------
+    failures : dict
+        The reason for each job that failed, by its index. Such a job's value is None.
+    resumed : int
+        How many values an earlier run had computed.
+    """
+
+    failures: dict[int, str]
+    resumed: int
+    _keys: list[bytes] = field(repr=False)
+    _journal: Journal = field(repr=False)
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def __iter__(self) -> Iterator[tuple[Any, str | None]]:
+        for index, key in enumerate(self._keys):
+            error = self.failures.get(index)
+            yield (json.loads(self._journal[key]) if error is None else None), error
+
+
+@contextmanager
+def run(
+    function: Callable[..., Any],
+    jobs: Sequence[Job],
+    *,
+    out: PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
+    executor: Executor | None = None,
+    threads: int | None = None,
+    restart: bool = False,
+    progress: bool = False,
+) -> Iterator[Results]:
+    """Call ``function(**job, threads=n)`` for every job, then yield the `Results`.
+
+    A job that raises is recorded as failed, and the rest go on. Values are kept on disk, not in
+    memory, and can be read until the block ends.
+
+    Parameters
+    ----------
+    function : callable
+        Returns anything that JSON can hold, or NumPy's forms of it. It may use ``n`` threads.
+    jobs : sequence of mapping or Exception
+        Keyword arguments that JSON can hold. Those of type `Path` are the input files.
+    out : path, optional
+        The table that the caller writes inside the block. Values are kept in ``OUT.journal``, and
+        a later run computes only the jobs that are new, that failed, or whose files have changed.
+        When the block succeeds, ``OUT.json`` gets the version and `settings`.
+    settings : mapping, optional
+        All else that the values depend on. A journal made with other settings is refused.
+    executor : concurrent.futures.Executor, optional
+        Where to run; each call then gets one thread. By default, threads of this process.
+    threads : int, optional
+        The number of those threads.
+    restart : bool
+        Discard the journal's values first.
+    progress : bool
+        Show a progress bar on standard error.
+
+    Examples
+    --------
+    >>> def root(x, threads):
+    ...     if x < 0:
+    ...         raise ValueError("negative")
+    ...     return x**0.5
+    >>> with run(root, [{"x": 4}, {"x": -1}]) as results:
+    ...     list(results)
+    [(2.0, None), (None, 'negative')]
+    """
+    cores = worker_count(threads)
+    settings = {"striate_version": striate.__version__, **(settings or {})}
+    journal_path, settings_path = (
+        (None, None) if out is None else (Path(f"{out}.journal"), Path(f"{out}.json"))
+    )
+    if out is not None and journal_path and settings_path:
+        check_outputs([out, journal_path, settings_path], (p for job in jobs for p in _files(job)))
+        journal_path.parent.mkdir(parents=True, exist_ok=True)
+
+    with open_journal(journal_path, settings, restart) as journal:
+        keys = [_key(job) for job in jobs]
+        failures = {i: _reason(job) for i, job in enumerate(jobs) if isinstance(job, Exception)}
+        todo = [i for i, key in enumerate(keys) if i not in failures and key not in journal]
+        resumed = len(jobs) - len(todo) - len(failures)
+
+        # Cores go to separate jobs first, and only the spare ones to threads within a job.
+        workers = max(1, min(cores, len(todo)))
+        attempt = partial(_attempt, function, cores // workers if executor is None else 1)
+        work = ((i, _absolute(jobs[i])) for i in todo)
+        with closing(imap(attempt, work, executor=executor, threads=workers)) as outcomes:
+            shown = (
+                _with_progress(outcomes, len(jobs) - len(todo), len(jobs)) if progress else outcomes
+            )
+            try:
+                for index, value, error in shown:
+                    if error is None:
+                        journal[keys[index]] = value
+                    else:
+                        failures[index] = error
+            except (BrokenExecutor, CancelledError) as error:
+                raise OSError(
+                    f"the executor failed ({_reason(error)}); run again to continue"
+                ) from error
+
+        yield Results(dict(sorted(failures.items())), resumed, keys, journal)
+        if settings_path:
+            with atomic(settings_path) as temporary:
+                record = {"format_version": _SETTINGS_FORMAT_VERSION, **settings}
+                temporary.write_text(to_json(record, indent=2) + "\n")
+
+
+def _files(job: Job) -> list[Path]:
+    return [] if isinstance(job, Exception) else [v for v in job.values() if isinstance(v, Path)]
+
+
+def _absolute(job: Job) -> dict[str, Any]:
+    """A job's arguments, made independent of a worker's current folder."""
+    arguments = {} if isinstance(job, Exception) else job
+    return {name: v.absolute() if isinstance(v, Path) else v for name, v in arguments.items()}
+
+
+def _key(job: Job) -> bytes:
+    """Identify a job by its arguments and by the state of its files before they are read."""
+    states = []
+    for path in _files(job):
+        with suppress(OSError, ValueError):  # the job will say what is wrong with the file
+            status = path.stat()
+            # The change time also moves when a file is replaced by one of equal size and date.
+            states.append((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return hashlib.sha256(to_json([sorted(_absolute(job).items()), states]).encode()).digest()
+
+
+def _attempt(
+    function: Callable[..., Any], threads: int, work: tuple[int, dict[str, Any]]
+) -> tuple[int, str, str | None]:
+    index, arguments = work
+    try:
+        value = function(**arguments, threads=threads)
+    except ImportError:  # the installation is at fault, not this job
+        raise
+    except Exception as error:
+        return index, "", _reason(error)
+    return index, to_json(value), None
+
+
+def _reason(error: BaseException) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    if isinstance(error, ValueError | OSError) and str(error):
+        return str(error)
+    return f"{type(error).__name__}: {error}"
+
+
+def _with_progress(outcomes: Iterator[Any], done: int, total: int) -> Iterator[Any]:
+    from tqdm import tqdm
+
+    interval = 0.1 if sys.stderr.isatty() else 10  # a log file keeps every update
+    yield from tqdm(outcomes, initial=done, total=total, unit="image", mininterval=interval)
