@@ -17,6 +17,8 @@ namespace striate {
 struct Tile {
   int filter = 0;
   int worker = 0;  ///< Tiles that arrive at the same time differ in this, from 0 to threads - 1.
+  /// Filters in progress at the same time differ in this, from 0 to 2 * threads - 1.
+  int slot = 0;
   Index top = 0;
   Shape shape;
   View<const float> energy;  ///< Empty unless requested, as are `even` and `odd`.
@@ -63,7 +65,8 @@ class STRIATE_API Spectrum {
   [[nodiscard]] double mean() const;  ///< Of the image's grey values.
   /// A power of two near the largest deviation from the mean; 1 if the image is constant.
   [[nodiscard]] double scale() const;
-  [[nodiscard]] bool constant() const;
+  [[nodiscard]] double range() const;  ///< The largest grey value less the smallest.
+  [[nodiscard]] bool constant() const { return range() == 0; }
 
   void stream(const Request& request, Sink& sink, const Execution& execution = {}) const;
 

@@ -32,4 +32,12 @@ inline void require_image_shape(Shape shape) {
           " on a side");
 }
 
+// Checks a caller's output.
+template <class T>
+void require_planes(const Stack<T>& out, Index planes, Shape shape) {
+  require(out.planes == planes && out.shape() == shape, "the output has ", out.planes,
+          " planes of ", out.shape(), "; it needs ", planes, " of ", shape);
+  require(planes == 0 || out.first.data != nullptr, "the output has no data");
+}
+
 }  // namespace striate

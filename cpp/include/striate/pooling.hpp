@@ -1,0 +1,39 @@
+/// \file
+/// Statistics of log-Gabor energy over cells, taken as it streams: the full maps never exist.
+#pragma once
+
+#include "striate/log_gabor.hpp"
+
+namespace striate {
+
+enum class Statistic : std::uint8_t {
+  mean,
+  deviation,  ///< The population standard deviation.
+  rms,
+  maximum,
+};
+
+struct Pooling {
+  /// Cells start at the top left; the last in each direction may be smaller. The default is one
+  /// cell over the whole image.
+  Shape cell = {kMaxSide, kMaxSide};
+  /// If given, only pixels that are nonzero here count. A cell with none gives NaN.
+  View<const std::uint8_t> mask = {};
+  /// Empty means the mean alone.
+  std::span<const Statistic> statistics = {};
+};
+
+/// The number of cells in each direction.
+STRIATE_API Shape pooled_shape(Shape image, Shape cell);
+
+/// `out` has planes of pooled_shape(): for each statistic, for each image, for each filter.
+STRIATE_API void pooled_energy(const BankPlan& plan, std::span<const Image> images,
+                               const Pooling& pooling, Stack<float> out,
+                               const Execution& execution = {});
+
+inline void pooled_energy(const BankPlan& plan, const Image& image, const Pooling& pooling,
+                          Stack<float> out, const Execution& execution = {}) {
+  pooled_energy(plan, {&image, 1}, pooling, out, execution);
+}
+
+}  // namespace striate

@@ -1,0 +1,39 @@
+// An FFT with one line in each SIMD lane. It needs no shuffles, and it gathers its input, so a
+// narrow band is never padded with zeros in memory. FFTW offers neither.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "runtime/dispatch.hpp"
+#include "striate/view.hpp"
+
+namespace striate {
+
+// out[n] = sum over k of in[k] exp(+2 pi i k n / size), by decimation in time.
+struct LaneFft {
+  struct Stage {
+    int radix;
+    Index span;      // length of the transforms that this stage joins; 1 for the first
+    Index twiddles;  // offset of its (re, im) pairs
+  };
+
+  explicit LaneFft(Index length);
+  static bool supports(Index length);
+
+  Index size;
+  std::vector<Stage> stages;
+  std::vector<float> twiddles;
+  std::vector<std::int32_t> order;  // the k that the first stage reads at each position
+};
+
+// (cos, sin) of 2 pi k / count, for k in [0, count).
+std::vector<float> unit_roots(Index count);
+
+template <Simd>
+struct LaneFftKernels {
+  // Element gather[i] of `in` is input order[i].
+  static void run(const LaneFft& fft, const float* in, const std::int32_t* gather, float* out);
+};
+
+}  // namespace striate

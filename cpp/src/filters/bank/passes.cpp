@@ -1,0 +1,163 @@
+#include "filters/bank/passes.hpp"
+
+#include <algorithm>
+#include <bitset>
+
+#include "runtime/parallel.hpp"
+#include "runtime/require.hpp"
+
+namespace striate {
+namespace {
+
+// Up to this size each worker has strips of its own and takes whole passes, so that no data
+// crosses between cores. Past it they share one set, which bounds the memory.
+constexpr Index kPrivateStripBytes = Index{8} << 20;
+
+struct Workspace {
+  Buffer<float> scratch;
+  Buffer<float> strips;
+};
+
+class Runner {
+ public:
+  Runner(const BankPlan::Tables& plan, std::span<const Pass> passes, bool share_rows, Sink& sink,
+         const Execution& execution)
+      : shape_(plan.shape), sink_(sink), execution_(execution) {
+    for (const Pass& pass : passes) {
+      slots_ = std::max(slots_, pass.y.slots);
+      points_ = std::max({points_, pass.y.grid->fft.size + kTaps, pass.x.grid->fft.size + kTaps});
+      strips_size_ = std::max(strips_size_, strips() * strip_size(pass));
+    }
+    const Index workers = worker_count(execution);
+    whole_passes_ = !share_rows && workers > 1 && std::ssize(passes) >= 2 * workers &&
+                    strips_size_ * Index{sizeof(float)} <= kPrivateStripBytes;
+    scratch_size_ = round_up(2 * lanes_ * (2 * slots_ + points_) + 3 * lanes_ * stride_, kMaxLanes);
+    workspace_->scratch.reserve(workers * scratch_size_);
+    workspace_->strips.reserve((whole_passes_ ? workers : 1) * strips_size_);
+  }
+
+  // Calls run_pass(index, owner) for each; the owner is a worker, or -1 where all take part.
+  template <class RunPass>
+  void for_passes(Index count, const RunPass& run_pass) const {
+    if (whole_passes_) return parallel_for(count, execution_, run_pass);
+    for (Index index = 0; index < count; ++index) run_pass(index, -1);
+  }
+
+  // `filters` label the tiles of the period's two halves; a negative one is not wanted.
+  void run(SynthesisJob job, const int (&filters)[2], int owner) const {
+    const Axis& x = job.pass->x;
+    job.strips = workspace_->strips.data() + std::max(owner, 0) * strips_size_;
+    job.strip_size = strip_size(*job.pass);
+    const Index slab_width = x.side->mirrored ? 2 * lanes_ : lanes_;
+    const Index positive = x.band.high / slab_width + 1;
+    const Index negative = x.band.low < 0 ? -x.band.low / slab_width + 1 : 0;
+
+    dispatch<SynthesisKernels>([&](auto kernels) {
+      parallel_for(positive + negative, execution_, [&](Index i, int worker) {
+        kernels.invert_slab(job, scratch(std::max(owner, worker)), i < positive ? i : i - positive,
+                            i >= positive);
+      });
+      parallel_for(strips(), execution_, [&](Index strip, int worker) {
+        worker = std::max(owner, worker);
+        const SynthesisScratch own = scratch(worker);
+        kernels.invert_strip(job, own, strip);
+        for (int half = 0; half < 2; ++half) {
+          if (filters[half] < 0) continue;
+          kernels.make_tiles(job, own, half == 1);
+          Tile made = tile(job, own, strip * lanes_);
+          made.filter = filters[half];
+          made.worker = worker;
+          made.slot = 2 * std::max(owner, 0) + half;
+          sink_.take(made);
+        }
+      });
+    });
+    for (const int filter : filters) {
+      if (filter >= 0) sink_.finish(filter);
+    }
+  }
+
+ private:
+  [[nodiscard]] Index strips() const { return ceil_div(shape_.rows, lanes_); }
+
+  // The odd element, like the odd cache line in `stride_`, keeps rows from sharing cache sets.
+  [[nodiscard]] Index strip_size(const Pass& pass) const {
+    return round_up((pass.x.slots + 1) * 2 * lanes_, kMaxLanes);
+  }
+
+  [[nodiscard]] SynthesisScratch scratch(int worker) const {
+    float* tiles = workspace_->scratch.data() + worker * scratch_size_;
+    float* gains = tiles + 3 * lanes_ * stride_;
+    return {.gains = gains,
+            .in = gains + 2 * lanes_ * slots_,
+            .out = gains + 4 * lanes_ * slots_,
+            .energy = tiles,
+            .even = tiles + lanes_ * stride_,
+            .odd = tiles + 2 * lanes_ * stride_,
+            .stride = stride_};
+  }
+
+  [[nodiscard]] Tile tile(const SynthesisJob& job, const SynthesisScratch& own, Index top) const {
+    const Shape shape{std::min(lanes_, shape_.rows - top), shape_.columns};
+    const auto view = [&](bool wanted, const float* data) {
+      return wanted ? View(data, shape, stride_) : View<const float>();
+    };
+    return {.top = top,
+            .shape = shape,
+            .energy = view(job.energy, own.energy),
+            .even = view(job.response, own.even),
+            .odd = view(job.response, own.odd)};
+  }
+
+  Shape shape_;
+  Sink& sink_;
+  const Execution& execution_;
+  Lease<Workspace> workspace_;
+  Index lanes_ = simd_lanes();
+  Index stride_ = (ceil_div(shape_.columns, kMaxLanes) | 1) * kMaxLanes;
+  Index slots_ = 0;
+  Index points_ = 0;
+  Index strips_size_ = 0;
+  Index scratch_size_ = 0;
+  bool whole_passes_ = false;
+};
+
+}  // namespace
+
+void run_filters(const SynthesisJob& job, const Request& request, Sink& sink,
+                 const Execution& execution) {
+  const BankPlan::Tables& plan = *job.plan;
+  std::bitset<kMaxFilters> wanted;
+  if (request.filters.empty()) wanted.set();
+  for (const int filter : request.filters) {
+    require(filter >= 0 && filter < plan.bank.filters(), "there is no filter ", filter,
+            " in a bank of ", plan.bank.filters());
+    wanted.set(filter);
+  }
+  const auto if_wanted = [&](int filter) { return filter >= 0 && wanted[filter] ? filter : -1; };
+
+  const bool few = !request.filters.empty() && request.filters.size() < 8;
+  const Runner runner(plan, plan.passes, request.in_order || few, sink, execution);
+  runner.for_passes(std::ssize(plan.passes), [&](Index index, int owner) {
+    const Pass& pass = plan.passes[index];
+    const int filters[2] = {if_wanted(pass.filter), if_wanted(pass.mirror)};
+    if (filters[0] < 0 && filters[1] < 0) return;
+    const float weight = 1;
+    SynthesisJob own = job;
+    own.pass = &pass;
+    own.filters = &plan.filters[pass.filter];
+    own.weights = &weight;
+    own.count = 1;
+    runner.run(own, filters, owner);
+  });
+}
+
+void run_sum(SynthesisJob job, const float* weights, Sink& sink, const Execution& execution) {
+  job.pass = &job.plan->whole;
+  job.filters = job.plan->filters.data();
+  job.weights = weights;
+  job.count = job.plan->bank.filters();
+  Runner(*job.plan, {job.pass, 1}, true, sink, execution).run(job, {0, -1}, -1);
+}
+
+}  // namespace striate

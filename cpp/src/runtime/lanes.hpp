@@ -1,0 +1,103 @@
+// Moves across lanes, and past the cache, which xsimd 8 lacks. For *.simd.cpp files only.
+#pragma once
+
+#include "runtime/simd.hpp"
+
+#define STRIATE_LANES_baseline 4
+#define STRIATE_LANES_avx2 8
+#define STRIATE_LANES_avx512 16
+#define STRIATE_PASTE(level) STRIATE_LANES_##level
+#define STRIATE_LANES_OF(level) STRIATE_PASTE(level)
+#define STRIATE_LEVEL_LANES STRIATE_LANES_OF(STRIATE_LEVEL)
+
+namespace striate {
+namespace {
+
+static_assert(kLanes == STRIATE_LEVEL_LANES);
+
+// Interleaves the low halves of two vectors into `low`, and the high halves into `high`.
+// xsimd 8's zip works within 128-bit groups instead.
+STRIATE_INLINE void interleave(Floats a, Floats b, Floats& low, Floats& high) {
+#if STRIATE_LEVEL_LANES == 16
+  const __m512i first = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+  low = _mm512_permutex2var_ps(a, first, b);
+  high = _mm512_permutex2var_ps(a, _mm512_add_epi32(first, _mm512_set1_epi32(8)), b);
+#elif STRIATE_LEVEL_LANES == 8
+  const __m256 even = _mm256_unpacklo_ps(a, b);
+  const __m256 odd = _mm256_unpackhi_ps(a, b);
+  low = _mm256_permute2f128_ps(even, odd, 0x20);
+  high = _mm256_permute2f128_ps(even, odd, 0x31);
+#else
+  low = xsimd::zip_lo(a, b);
+  high = xsimd::zip_hi(a, b);
+#endif
+}
+
+// Transposes a square of vectors in place.
+STRIATE_INLINE void transpose(Floats (&rows)[kLanes]) {
+#if STRIATE_LEVEL_LANES == 8
+  // Only the last of the three rounds has to cross the halves of a register.
+  Floats pairs[8];
+  Floats quads[8];
+  STRIATE_UNROLL
+  for (int i = 0; i < 8; i += 2) {
+    pairs[i] = _mm256_unpacklo_ps(rows[i], rows[i + 1]);
+    pairs[i + 1] = _mm256_unpackhi_ps(rows[i], rows[i + 1]);
+  }
+  STRIATE_UNROLL
+  for (int i = 0; i < 4; ++i) {
+    const int from = i / 2 * 4 + i % 2;
+    quads[2 * i] = _mm256_shuffle_ps(pairs[from], pairs[from + 2], 0x44);
+    quads[2 * i + 1] = _mm256_shuffle_ps(pairs[from], pairs[from + 2], 0xee);
+  }
+  STRIATE_UNROLL
+  for (int i = 0; i < 4; ++i) {
+    rows[i] = _mm256_permute2f128_ps(quads[i], quads[i + 4], 0x20);
+    rows[i + 4] = _mm256_permute2f128_ps(quads[i], quads[i + 4], 0x31);
+  }
+#else
+  // log2(kLanes) perfect shuffles are a transposition.
+  STRIATE_UNROLL
+  for (int round = 0; round < (kLanes == 16 ? 4 : 2); ++round) {
+    Floats next[kLanes];
+    STRIATE_UNROLL
+    for (int i = 0; i < kLanes / 2; ++i) {
+      interleave(rows[i], rows[i + kLanes / 2], next[2 * i], next[2 * i + 1]);
+    }
+    STRIATE_UNROLL
+    for (int i = 0; i < kLanes; ++i) rows[i] = next[i];
+  }
+#endif
+}
+
+// Transposes the square whose vectors lie `from_stride` floats apart into another.
+STRIATE_INLINE void transpose(const float* from, Index from_stride, float* to, Index to_stride) {
+  Floats rows[kLanes];
+  STRIATE_UNROLL
+  for (int i = 0; i < kLanes; ++i) rows[i] = load(from + i * from_stride);
+  transpose(rows);
+  STRIATE_UNROLL
+  for (int i = 0; i < kLanes; ++i) store(to + i * to_stride, rows[i]);
+}
+
+// Stores to an aligned address without first reading its cache line. Follow with stream_fence().
+STRIATE_INLINE void stream(float* to, Floats values) {
+#if STRIATE_LEVEL_LANES == 16
+  _mm512_stream_ps(to, values);
+#elif STRIATE_LEVEL_LANES == 8
+  _mm256_stream_ps(to, values);
+#elif defined(STRIATE_X86_64)
+  _mm_stream_ps(to, values);
+#else
+  store(to, values);
+#endif
+}
+
+STRIATE_INLINE void stream_fence() {
+#ifdef STRIATE_X86_64
+  _mm_sfence();
+#endif
+}
+
+}  // namespace
+}  // namespace striate

@@ -1,0 +1,216 @@
+"""Banks of log-Gabor filters."""
+
+import operator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from striate._arrays import as_image, as_images, as_mask, output, split_shape, thread_count
+from striate._core.bank import Bank, Plan, Spectrum, pooled_shape
+from striate._plans import cached_plan
+
+_STATISTICS = ("mean", "std", "rms", "max")  # in the order of the core's enumeration
+_LEANER = "pooled_energy and iter_responses never hold all the maps"
+
+
+@dataclass(frozen=True)
+class LogGaborBank:
+    """Filters that are Gaussian in log frequency and in angle (Garcia et al., equation 1).
+
+    Each has a peak gain of 1. Results are within 1e-4 of the largest exact response.
+
+    Parameters
+    ----------
+    wavelengths
+        One per scale, in pixels; 2 or more.
+    orientations
+        Filter ``o`` has its wave vector at ``o * pi / orientations``, from +x toward +y, so
+        filter 0 answers to vertical lines.
+    bandwidth_octaves, bandwidth_degrees
+        Full widths at half maximum. ``None`` means ``180 / orientations``.
+    boundary
+        ``"reflect"`` mirrors the image, repeating the edge pixel; ``"periodic"`` wraps it.
+
+    Examples
+    --------
+    >>> stripes = np.tile(np.cos(2 * np.pi * np.arange(96) / 12), (64, 1))
+    >>> energy = LogGaborBank(boundary="periodic").energy(stripes)
+    >>> energy.shape
+    (5, 12, 64, 96)
+    >>> round(float(energy[2, 0].mean()), 3)
+    0.5
+    """
+
+    wavelengths: Sequence[float] = (3, 6, 12, 24, 48)
+    orientations: int = 12
+    bandwidth_octaves: float = 1.2
+    bandwidth_degrees: float | None = None
+    boundary: Literal["reflect", "periodic"] = "reflect"
+
+    def __post_init__(self) -> None:
+        wavelengths = np.atleast_1d(np.asarray(self.wavelengths, float))
+        if wavelengths.ndim != 1:
+            raise ValueError(f"wavelengths must be a list of numbers, not {self.wavelengths}")
+        if self.boundary not in ("reflect", "periodic"):
+            raise ValueError(f"boundary is {self.boundary!r}; it must be 'reflect' or 'periodic'")
+        if not 1 <= operator.index(self.orientations) <= 360:
+            raise ValueError(f"orientations is {self.orientations}; it must be from 1 to 360")
+        object.__setattr__(self, "wavelengths", tuple(wavelengths.tolist()))
+        self._native()
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """(scales, orientations)."""
+        return len(self.wavelengths), self.orientations
+
+    @property
+    def angles(self) -> NDArray[np.float64]:
+        """Each orientation's wave vector, in radians."""
+        return np.arange(self.orientations) * np.pi / self.orientations
+
+    @property
+    def degrees(self) -> float:
+        """The angular bandwidth in use."""
+        return 180 / self.orientations if self.bandwidth_degrees is None else self.bandwidth_degrees
+
+    def responses(
+        self,
+        image: ArrayLike,
+        out: NDArray[np.complex64] | None = None,
+        *,
+        threads: int | None = None,
+    ) -> NDArray[np.complex64]:
+        """Every filter's even + i odd response: complex64, (..., scales, orientations, H, W).
+
+        `image` is (..., H, W) or (..., H, W, 3). Pass `out` to reuse a C-contiguous array.
+        """
+        images, maps = self._maps(image, out, np.complex64)
+        self._plan(maps.shape[-2:], threads).responses(images, maps, thread_count(threads))
+        return maps
+
+    def energy(
+        self,
+        image: ArrayLike,
+        out: NDArray[np.float32] | None = None,
+        *,
+        threads: int | None = None,
+    ) -> NDArray[np.float32]:
+        """The magnitude of `responses` (equation 2), as float32 of the same shape."""
+        images, maps = self._maps(image, out, np.float32)
+        self._plan(maps.shape[-2:], threads).energy(images, maps, thread_count(threads))
+        return maps
+
+    def pooled_energy(
+        self,
+        image: ArrayLike,
+        cell: int | tuple[int, int] | None = 16,
+        *,
+        mask: ArrayLike | None = None,
+        statistic: str | Sequence[str] = "mean",
+        out: NDArray[np.float32] | None = None,
+        threads: int | None = None,
+    ) -> NDArray[np.float32]:
+        """A statistic of `energy` over each cell, taken without ever holding the full maps.
+
+        Parameters
+        ----------
+        cell
+            A side, or (rows, columns). Cells start at the top left, and the last in each
+            direction may be smaller. ``None`` pools the whole image, and drops the two cell axes.
+        mask
+            (H, W). Only its true pixels count; a cell with none gives NaN.
+        statistic
+            ``"mean"``, ``"std"``, ``"rms"`` or ``"max"``. Several add a first axis, at the cost
+            of one.
+
+        Returns
+        -------
+        float32, (..., scales, orientations, ceil(H / cell), ceil(W / cell)).
+
+        Examples
+        --------
+        >>> image = np.random.default_rng(0).random((64, 100))
+        >>> LogGaborBank().pooled_energy(image).shape
+        (5, 12, 4, 7)
+        >>> mean, std = LogGaborBank().pooled_energy(image, None, statistic=("mean", "std"))
+        >>> std.shape
+        (5, 12)
+        """
+        images = as_images(image)
+        batch, shape = split_shape(images)
+        names = [statistic] if isinstance(statistic, str) else list(statistic)
+        if not names or not set(names) <= set(_STATISTICS):
+            raise ValueError(f"statistic is {statistic!r}; choose from {', '.join(_STATISTICS)}")
+        chosen = None if mask is None else as_mask(mask, shape).view(np.uint8)
+        sides = shape if cell is None else tuple(map(operator.index, np.broadcast_to(cell, 2)))
+        cells = pooled_shape(*shape, *sides)
+        first = () if isinstance(statistic, str) else (len(names),)
+        size = (*first, *batch, *self.shape, *(() if cell is None else cells))
+        pooled = output(out, size, np.float32, images, "use larger cells")
+        self._plan(shape, threads).pooled_energy(
+            images,
+            sides,
+            chosen,
+            [_STATISTICS.index(name) for name in names],
+            pooled.reshape(-1, *cells),
+            thread_count(threads),
+        )
+        return pooled
+
+    def iter_responses(
+        self, image: ArrayLike, *, threads: int | None = None
+    ) -> Iterator[tuple[int, int, NDArray[np.complex64]]]:
+        """Yield (scale, orientation, response) for one image, one filter at a time.
+
+        Examples
+        --------
+        >>> image = np.random.default_rng(0).random((32, 32))
+        >>> peaks = [abs(response).max() for _, _, response in LogGaborBank().iter_responses(image)]
+        >>> len(peaks)
+        60
+        """
+        pixels, count = as_image(image), thread_count(threads)
+        _, shape = split_shape(pixels)
+        spectrum = Spectrum(self._plan(shape, threads), pixels, count)
+
+        def each() -> Iterator[tuple[int, int, NDArray[np.complex64]]]:
+            for index, (scale, orientation) in enumerate(np.ndindex(self.shape)):
+                response = output(None, shape, np.complex64, pixels)
+                spectrum.response(index, response, count)
+                yield scale, orientation, response
+
+        return each()
+
+    def transfer(self, shape: Sequence[int], *, threads: int | None = None) -> NDArray[np.float32]:
+        """Gains on the FFT grid of `shape`: (scales, orientations, H, W), in ``fftfreq`` order.
+
+        Under ``"reflect"``, an H x W image is filtered with ``transfer((2 * H, 2 * W))``.
+        """
+        if len(shape) != 2 or min(map(operator.index, shape)) < 1:
+            raise ValueError(f"shape must be two positive sizes, (rows, columns), not {shape}")
+        gains = output(None, (*self.shape, *map(int, shape)), np.float32, np.empty(0))
+        self._native().transfer(gains, thread_count(threads))
+        return gains
+
+    def _native(self) -> Bank:
+        periodic = self.boundary == "periodic"
+        return Bank(
+            self.wavelengths, self.orientations, self.bandwidth_octaves, self.degrees, periodic
+        )
+
+    def _plan(self, shape: Sequence[int], threads: int | None = None) -> Plan:
+        rows, columns = shape
+        return cached_plan(
+            (self, rows, columns),
+            lambda: Plan(self._native(), rows, columns, thread_count(threads)),
+        )
+
+    def _maps(
+        self, image: ArrayLike, out: NDArray[Any] | None, dtype: type[np.generic]
+    ) -> tuple[NDArray[Any], NDArray[Any]]:
+        images = as_images(image)
+        batch, shape = split_shape(images)
+        return images, output(out, (*batch, *self.shape, *shape), dtype, images, _LEANER)
