@@ -1,0 +1,44 @@
+// The local operations without their checks, for maps that the library made itself.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "runtime/buffer.hpp"
+#include "runtime/parallel.hpp"
+#include "runtime/require.hpp"
+#include "striate/local.hpp"
+
+namespace striate {
+
+// The peaks of local_peaks that reach `floor`.
+template <class T>
+void peaks_above(View<const T> values, T floor, std::vector<Point>& peaks,
+                 const Execution& execution);
+
+template <class T>
+void nearest_minima(View<const T> values, std::span<const Point> points,
+                    std::span<double> distances, const Execution& execution);
+
+inline void require_inside(std::span<const Point> points, Shape shape) {
+  for (const Point point : points) {
+    require(point.row >= 0 && point.row < shape.rows && point.column >= 0 &&
+                point.column < shape.columns,
+            "the point at row ", point.row, ", column ", point.column, " is outside the ", shape,
+            " image");
+  }
+}
+
+// Runs body(first, last, worker) over [0, count) in runs of `step`.
+template <class Body>
+void for_runs(Index count, Index step, const Execution& execution, const Body& body) {
+  parallel_for(ceil_div(count, step), execution, [&](Index run, int worker) {
+    body(run * step, std::min(count, (run + 1) * step), worker);
+  });
+}
+
+// Rows that together are worth a task.
+inline Index rows_per_run(Shape shape) { return ceil_div(Index{1} << 16, shape.columns); }
+
+}  // namespace striate
