@@ -1,0 +1,74 @@
+"""Jets and their classes from other libraries and direct formulas: oracles and speed baselines."""
+
+import numpy as np
+import scipy.fft
+from scipy.ndimage import gaussian_filter
+
+SECOND_ORDER = ((0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2))
+
+
+def scipy_jet(image, sigma, order=2, truncate=8):
+    """In float64, with tails long enough to serve as an oracle from sigma 1 up."""
+    image = np.asarray(image, np.float64)
+    mean = image.mean()
+    terms = [
+        gaussian_filter(image - mean, sigma, order=(in_y, total - in_y), truncate=truncate)
+        for total in range(order + 1)
+        for in_y in range(total + 1)
+    ]
+    terms[0] += mean
+    return np.array(terms)
+
+
+def opencv_jet(image, sigma):
+    """The six derivatives up to second order, by OpenCV's separable filter."""
+    import cv2
+
+    cv2.setNumThreads(1)
+    x = np.arange(-np.ceil(5 * sigma), np.ceil(5 * sigma) + 1)
+    g = np.exp(-0.5 * (x / sigma) ** 2)
+    g /= g.sum()
+    taps = [np.float32(k * g) for k in (1, x / sigma**2, (x * x / sigma**2 - 1) / sigma**2)]
+    return [
+        cv2.sepFilter2D(image, cv2.CV_32F, taps[i], taps[j], borderType=cv2.BORDER_REFLECT)
+        for i, j in SECOND_ORDER
+    ]
+
+
+def fft_jet(shape, sigma):
+    """A periodic second-order jet of images or profiles: no padding, and gains made beforehand."""
+    wx = 2j * np.pi * np.fft.rfftfreq(shape[-1])
+    wy = 2j * np.pi * np.fft.fftfreq(shape[0])[:, None] if len(shape) == 2 else 0
+    blur = np.exp(0.5 * sigma**2 * (wx**2 + wy**2).real)
+    blur[blur < 1e-12] = 0  # denormals would slow the peer
+    gains = [np.complex64(blur * wx**i * wy**j) for i, j in SECOND_ORDER if j == 0 or shape[1:]]
+
+    def jet(image):
+        spectrum = scipy.fft.rfftn(image)
+        return [scipy.fft.irfftn(spectrum * gain, shape, overwrite_x=True) for gain in gains]
+
+    return jet
+
+
+def scaled(jet, sigma):
+    return [term * sigma ** (i + j) for term, (i, j) in zip(jet, SECOND_ORDER, strict=True)]
+
+
+def numpy_bifs(jet, sigma, flatness=0):
+    s00, s10, s01, s20, s11, s02 = scaled(jet, sigma)
+    laplacian, gamma = s20 + s02, np.sqrt((s20 - s02) ** 2 + 4 * s11**2)
+    slope = 2 * np.sqrt(s10**2 + s01**2)
+    lines = (gamma + laplacian) / 2**0.5, (gamma - laplacian) / 2**0.5
+    return np.argmax([flatness * s00, slope, laplacian, -laplacian, *lines, gamma], axis=0)
+
+
+def searched_classes(jet, sigma, transitions=(-0.97, 0.85), flatness=0, directions=720):
+    """The GTT classes, by trying many directions."""
+    s00, s10, s01, s20, s11, s02 = (term[..., None] for term in scaled(jet, sigma))
+    angles = np.arange(directions) * np.pi / directions
+    c, s = np.cos(angles), np.sin(angles)
+    jets = np.abs(s10 * c + s01 * s) + 1j * (s20 * c * c + 2 * s11 * c * s + s02 * s * s)
+    best = np.take_along_axis(jets, np.abs(jets).argmax(axis=-1)[..., None], axis=-1)
+    phase = np.angle(best)
+    cases = [np.abs(best) <= flatness * s00, phase < transitions[0], phase > transitions[1]]
+    return np.select(cases, [0, 2, 3], 1)[..., 0]

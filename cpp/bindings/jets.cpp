@@ -1,0 +1,75 @@
+#include "convert.hpp"
+#include "striate/jet.hpp"
+#include "striate/structure.hpp"
+
+namespace striate::python {
+namespace {
+
+using namespace pybind11::literals;
+
+void define_jets(py::module_& area) {
+  area.attr("MAX_ORDER") = kMaxJetOrder;
+  area.def(
+      "jet",
+      [](const py::array& images, double sigma, int order, Array<float>& out, int threads) {
+        const auto batch = to_images(images);
+        const auto planes = to_mutable_stack(out);
+        released(threads, [&](const Execution& how) { jet(batch, sigma, order, planes, how); });
+      },
+      "images"_a, "sigma"_a, "order"_a, "out"_a.noconvert(), "threads"_a);
+  area.def(
+      "profile_jets",
+      [](const py::array& profiles, double sigma, int order, Array<float>& out, int threads) {
+        const Image rows = to_image(profiles);
+        const auto planes = to_mutable_stack(out);
+        released(threads,
+                 [&](const Execution& how) { profile_jets(rows, sigma, order, planes, how); });
+      },
+      "profiles"_a, "sigma"_a, "order"_a, "out"_a.noconvert(), "threads"_a);
+}
+
+void define_classes(py::module_& area) {
+  area.attr("BIF_COLUMNS") = kBifColumns;
+  area.attr("PAPER_TRANSITIONS") =
+      py::make_tuple(GttOptions{}.light_transition, GttOptions{}.dark_transition);
+  area.def(
+      "basic_image_features",
+      [](const py::array& images, double sigma, double flatness, bool oriented,
+         Array<std::uint8_t>& out, int threads) {
+        const auto batch = to_images(images);
+        const auto labels = to_mutable_stack(out);
+        released(threads, [&](const Execution& how) {
+          basic_image_features(batch, sigma, labels, {flatness, oriented}, how);
+        });
+      },
+      "images"_a, "sigma"_a, "flatness"_a, "oriented"_a, "out"_a.noconvert(), "threads"_a);
+  area.def(
+      "bif_columns",
+      [](const py::array& images, double sigma, double flatness, Array<std::int64_t>& out,
+         int threads) {
+        const auto batch = to_images(images);
+        const auto counts = to_mutable_view(out);
+        released(threads,
+                 [&](const Execution& how) { bif_columns(batch, sigma, counts, flatness, how); });
+      },
+      "images"_a, "sigma"_a, "flatness"_a, "out"_a.noconvert(), "threads"_a);
+  area.def(
+      "gtt_classes",
+      [](const py::array& images, double sigma, double light, double dark, double flatness,
+         Array<std::uint8_t>& out, int threads) {
+        const auto batch = to_images(images);
+        const auto labels = to_mutable_stack(out);
+        released(threads, [&](const Execution& how) {
+          gtt_classes(batch, sigma, labels, {light, dark, flatness}, how);
+        });
+      },
+      "images"_a, "sigma"_a, "light"_a, "dark"_a, "flatness"_a, "out"_a.noconvert(), "threads"_a);
+}
+
+const Area registered("jets", [](py::module_& area) {
+  define_jets(area);
+  define_classes(area);
+});
+
+}  // namespace
+}  // namespace striate::python

@@ -1,0 +1,52 @@
+// Gaussian derivative filters along one axis, at a cost that does not grow with sigma.
+#pragma once
+
+#include <vector>
+
+#include "striate/view.hpp"
+
+namespace striate {
+
+// The sample that position `i` shows when `size` samples are mirrored without end.
+inline Index mirrored(Index i, Index size) {
+  if (i >= 0 && i < size) return i;
+  const Index folded = (i < 0 ? -1 - i : i) % (2 * size);
+  return folded < size ? folded : 2 * size - 1 - folded;
+}
+
+// Filters for the derivatives 0..order along one axis, each times sigma^n.
+//
+// With `step` 1 they apply to the samples themselves. Otherwise the Gaussian is split in two,
+// since variances add: `blur` leaves a signal so smooth that every step-th sample holds all of
+// it, and the derivative filters interpolate between those coarse samples.
+struct GaussianAxis {
+  static constexpr Index kCoarseTaps = 16;
+
+  Index step = 1;
+  Index length = 0;         // Taps in each derivative filter.
+  std::vector<float> taps;  // [derivative][tap][position % step]
+  Index blur_radius = 0;
+  std::vector<float> blur;  // 2 * blur_radius + 1 taps, then zeros up to a whole vector.
+
+  // Takes the longest step that is accurate and a multiple of `granule`, or else 1.
+  void design(double sigma, int order, Index granule);
+
+  [[nodiscard]] bool coarse() const { return step > 1; }
+
+  // The first sample, or coarse sample, that the filters read for an output at `position`.
+  [[nodiscard]] Index first(Index position) const {
+    return coarse() ? position / step : position - length / 2;
+  }
+
+  // The position of a coarse sample. Sample 0 lies before the signal's start.
+  [[nodiscard]] Index position(Index sample) const {
+    return (sample - (kCoarseTaps / 2 - 1)) * step;
+  }
+
+  // One tap of one filter, for each of the `step` positions between two coarse samples.
+  [[nodiscard]] const float* tap(int derivative, Index index) const {
+    return taps.data() + (derivative * length + index) * step;
+  }
+};
+
+}  // namespace striate

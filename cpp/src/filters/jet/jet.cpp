@@ -1,0 +1,58 @@
+#include "striate/jet.hpp"
+
+#include <cmath>
+
+#include "filters/jet/stream.hpp"
+#include "runtime/require.hpp"
+
+namespace striate {
+namespace {
+
+// Unlike a band-pass filter, a jet includes the image's level, so that too must fit float32.
+void write_checked(const Image& image, double sigma, int order, bool profile, Stack<float> out,
+                   const Execution& execution) {
+  const Survey levels = survey(image, execution);
+  require_float_range(levels);
+  require(std::abs(levels.mean) < 1e38, "the image's values are about ", levels.mean,
+          ", too large for float32 results, so rescale the image");
+  write_jet({image, levels, sigma, order, profile}, out, execution);
+}
+
+}  // namespace
+
+void jet(const Image& image, double sigma, int order, Stack<float> out,
+         const Execution& execution) {
+  jet(std::span(&image, 1), sigma, order, out, execution);
+}
+
+void jet(std::span<const Image> images, double sigma, int order, Stack<float> out,
+         const Execution& execution) {
+  require_jet(sigma, order);
+  const Index terms = jet_terms(order);
+  require_planes(images, terms, out.planes, out.shape());
+  for_each_image(std::ssize(images), execution, [&](Index i) {
+    write_checked(images[i], sigma, order, false, {out[i * terms], terms, out.stride}, execution);
+  });
+}
+
+void profile_jets(const Image& profiles, double sigma, int order, Stack<float> out,
+                  const Execution& execution) {
+  require_jet(sigma, order);
+  const auto [count, length] = profiles.shape;
+  const Shape each{order + 1, length};
+  require(out.planes == count && (count == 0 || out.shape() == each), "the output must be ", count,
+          " planes of ", each, ", not ", out.planes, " of ", out.shape());
+  for_each_image(count, execution, [&](Index i) {
+    Image profile = profiles;
+    profile.data += i * profiles.row_stride;
+    profile.shape.rows = 1;
+    const Stack<float> terms({out[i].data, {1, length}}, each.rows, out.first.stride);
+    try {
+      write_checked(profile, sigma, order, true, terms, execution);
+    } catch (const std::invalid_argument& error) {
+      refuse("in profile ", i, ", ", error.what());
+    }
+  });
+}
+
+}  // namespace striate

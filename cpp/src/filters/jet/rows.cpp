@@ -1,0 +1,174 @@
+#include "filters/jet/rows.hpp"
+
+#include <algorithm>
+
+#include "filters/jet/kernels.hpp"
+#include "runtime/parallel.hpp"
+#include "striate/jet.hpp"
+
+namespace striate {
+namespace {
+
+constexpr Index kOutputs = RowMix::kOutputs;
+constexpr Index kTaps = GaussianAxis::kCoarseTaps;
+constexpr Shape kThinningTile{48, 256};
+
+// Coarse samples that cover `count` positions, in whole RowMix outputs.
+Index intervals(Index count, const GaussianAxis& axis) {
+  return round_up(ceil_div(count, axis.step), kOutputs);
+}
+
+}  // namespace
+
+void RowSource::read(Index y, Index first, Index count, float* out) const {
+  if (coarse.data) {
+    std::copy_n(coarse.row(y) + first, count, out);
+    return;
+  }
+  Image part = image;
+  part.data += first * image.column_stride;
+  part.shape.columns = count;
+  read_row(part, y, levels, out);
+}
+
+View<const float> RowThinner::operator()(const RowSource& source, const GaussianAxis& axis,
+                                         const Execution& execution) {
+  const Shape shape{round_up((source.rows() - 1) / axis.step + kTaps, kOutputs),
+                    source.image.shape.columns};
+  const View<float> coarse(coarse_.reserve(shape.size()), shape);
+  scratch_.resize(std::max<std::size_t>(scratch_.size(), worker_count(execution)));
+  const Index across = ceil_div(shape.columns, kThinningTile.columns);
+  const Index down = ceil_div(shape.rows, kThinningTile.rows);
+  parallel_for(down * across, execution, [&](Index tile, int worker) {
+    const Index top = tile / across * kThinningTile.rows;
+    const Index left = tile % across * kThinningTile.columns;
+    const Shape size{std::min(kThinningTile.rows, shape.rows - top),
+                     std::min(kThinningTile.columns, shape.columns - left)};
+    thin_tile(source, axis, top, left, {&coarse(top, left), size, coarse.stride}, scratch_[worker]);
+  });
+  return coarse;
+}
+
+void RowThinner::thin_tile(const RowSource& source, const GaussianAxis& axis, Index top, Index left,
+                           View<float> out, Scratch& scratch) {
+  const Index height = source.rows();
+  // The image rows [low, high) that coarse rows [first, first + count) draw on, once mirrored.
+  const auto reach = [&](Index first, Index count) {
+    const Index from = axis.position(first) - axis.blur_radius;
+    const Index to = axis.position(first + count - 1) + axis.blur_radius + 1;
+    return std::pair(std::max<Index>(0, std::min(from, 2 * height - to)),
+                     std::min(height, std::max(to, -from)));
+  };
+
+  const auto [low, high] = reach(top, out.rows);
+  const Index stride = round_up(out.columns, kMaxLanes) + kMaxLanes;
+  scratch.pixels.reserve((high - low) * stride);
+  scratch.rows.reserve(high - low);
+  for (Index y = low; y < high; ++y) {
+    float* row = &scratch.pixels[(y - low) * stride];
+    source.read(y, left, out.columns, row);
+    std::fill_n(row + out.columns, kMaxLanes, 0.0F);
+    scratch.rows[y - low] = row;
+  }
+
+  for (Index i = 0; i < out.rows; i += kOutputs) {
+    // Taps beyond the border add to the rows that they mirror, so no sum is longer than the image.
+    const auto [from, to] = reach(top + i, kOutputs);
+    float* weights = scratch.weights.reserve((to - from) * kOutputs);
+    std::fill_n(weights, (to - from) * kOutputs, 0.0F);
+    RowMix mix{.rows = &scratch.rows[from - low],
+               .count = to - from,
+               .reference = scratch.rows[(from + to) / 2 - low],
+               .weights = weights,
+               .keep = 1,
+               .width = out.columns};
+    for (Index k = 0; k < kOutputs; ++k) {
+      const Index start = axis.position(top + i + k) - axis.blur_radius;
+      for (Index tap = 0; tap <= 2 * axis.blur_radius; ++tap) {
+        weights[(mirrored(start + tap, height) - from) * kOutputs + k] += axis.blur[tap];
+      }
+      mix.out[k] = out.row(i + k);
+    }
+    dispatch<JetKernels>([&](auto kernels) { kernels.mix_rows(mix); });
+  }
+}
+
+Index RowFilter::capacity(Index count, const GaussianAxis& axis) {
+  return round_up(axis.coarse() ? intervals(count, axis) * axis.step : count, kJetBlock);
+}
+
+void RowFilter::operator()(const RowSource& source, Index y, Index first, Index count,
+                           const GaussianAxis& axis, int order, float* const* out) {
+  if (!axis.coarse()) {
+    const Index radius = axis.length / 2;
+    const float* row = read_mirrored(source, y, first, count, radius + kJetBlock);
+    dispatch<JetKernels>([&](auto kernels) {
+      kernels.filter_row(row, count, axis.taps.data(), radius, order, out);
+    });
+    return;
+  }
+  const Index samples = intervals(count, axis) + kTaps - 1;
+  const Index margin = axis.position(samples - 1) - count + axis.blur_radius + kJetBlock;
+  const float* row = read_mirrored(source, y, first, count, margin);
+  float* coarse = coarse_.reserve(samples);
+  dispatch<JetKernels>([&](auto kernels) {
+    kernels.decimate_row(row + axis.position(0) - axis.blur_radius, axis.step, axis.blur.data(),
+                         std::ssize(axis.blur), coarse, samples);
+  });
+  interpolate(coarse, count, axis, order, out);
+}
+
+// Returns column `first`, with `margin` values before it and as many after the `count` columns.
+const float* RowFilter::read_mirrored(const RowSource& source, Index y, Index first, Index count,
+                                      Index margin) {
+  const Index width = source.image.shape.columns;
+  const Index from = first - margin;
+  const Index to = first + count + margin;
+  const Index lead = round_up(margin, kMaxLanes);
+  float* start = padded_.reserve(lead + count + margin) + lead;
+  const auto at = [&](Index x) { return start + (x - first); };
+
+  const Index low = std::max<Index>(from, 0);
+  source.read(y, low, std::min(to, width) - low, at(low));
+  for (Index edge = 0; edge > from; edge -= width) {
+    const Index run = std::min(width, edge - from);
+    std::reverse_copy(at(edge), at(edge + run), at(edge - run));
+  }
+  for (Index edge = width; edge < to; edge += width) {
+    std::reverse_copy(at(edge - std::min(width, to - edge)), at(edge), at(edge));
+  }
+  return start;
+}
+
+// Between two coarse samples, the output is a mix of the rows of the table of taps.
+void RowFilter::interpolate(const float* coarse, Index count, const GaussianAxis& axis, int order,
+                            float* const* out) {
+  zeros_.resize(std::max<std::size_t>(zeros_.size(), axis.step));
+  const float* table[kMaxJetOrder + 1][kTaps];
+  for (int n = 0; n <= order; ++n) {
+    for (Index tap = 0; tap < kTaps; ++tap) table[n][tap] = axis.tap(n, tap);
+  }
+  for (Index i = 0; i * axis.step < count; i += kOutputs) {
+    const float* centres = coarse + i + kTaps / 2;
+    float weights[kTaps * kOutputs];
+    for (Index tap = 0; tap < kTaps; ++tap) {
+      for (Index k = 0; k < kOutputs; ++k) {
+        weights[tap * kOutputs + k] = coarse[i + k + tap] - centres[k];
+      }
+    }
+    for (int n = 0; n <= order; ++n) {
+      RowMix mix{.rows = table[n],
+                 .count = kTaps,
+                 .reference = zeros_.data(),
+                 .weights = weights,
+                 .width = std::min(axis.step, round_up(count, kMaxLanes))};
+      for (Index k = 0; k < kOutputs; ++k) {
+        mix.offsets[k] = n == 0 ? centres[k] : 0;
+        mix.out[k] = out[n] + (i + k) * axis.step;
+      }
+      dispatch<JetKernels>([&](auto kernels) { kernels.mix_rows(mix); });
+    }
+  }
+}
+
+}  // namespace striate

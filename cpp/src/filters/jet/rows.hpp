@@ -1,0 +1,62 @@
+// The first stages of a jet: thinning out the rows when sigma allows, and filtering along each.
+#pragma once
+
+#include <vector>
+
+#include "filters/jet/gaussian_axis.hpp"
+#include "runtime/buffer.hpp"
+#include "runtime/pixels.hpp"
+
+namespace striate {
+
+// Rows of normalised grey values: the image's own, or the coarse ones that stand for them.
+struct RowSource {
+  const Image& image;
+  const Survey& levels;
+  View<const float> coarse;  // empty while the image's own rows serve
+
+  [[nodiscard]] Index rows() const { return coarse.data ? coarse.rows : image.shape.rows; }
+  void read(Index y, Index first, Index count, float* out) const;
+};
+
+// Blurs an image down its columns and keeps one row in `axis.step`.
+class RowThinner {
+ public:
+  // The result is valid until the next call.
+  View<const float> operator()(const RowSource& source, const GaussianAxis& axis,
+                               const Execution& execution);
+
+ private:
+  struct Scratch {
+    Buffer<float> pixels;
+    Buffer<const float*> rows;
+    Buffer<float> weights;
+  };
+  static void thin_tile(const RowSource& source, const GaussianAxis& axis, Index top, Index left,
+                        View<float> out, Scratch& scratch);
+
+  Buffer<float> coarse_;
+  std::vector<Scratch> scratch_;
+};
+
+// Takes the derivatives 0..order along part of a row.
+class RowFilter {
+ public:
+  // `first` is a multiple of the axis's step. Each of `out` has room for capacity() floats.
+  void operator()(const RowSource& source, Index y, Index first, Index count,
+                  const GaussianAxis& axis, int order, float* const* out);
+
+  static Index capacity(Index count, const GaussianAxis& axis);
+
+ private:
+  const float* read_mirrored(const RowSource& source, Index y, Index first, Index count,
+                             Index margin);
+  void interpolate(const float* coarse, Index count, const GaussianAxis& axis, int order,
+                   float* const* out);
+
+  Buffer<float> padded_;
+  Buffer<float> coarse_;
+  std::vector<float> zeros_;
+};
+
+}  // namespace striate

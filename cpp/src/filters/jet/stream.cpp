@@ -1,0 +1,243 @@
+#include "filters/jet/stream.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "filters/jet/kernels.hpp"
+#include "filters/jet/rows.hpp"
+#include "runtime/require.hpp"
+
+namespace striate {
+namespace {
+
+constexpr Index kBlockRows = RowMix::kOutputs;
+constexpr Index kTileColumns = 1024;  // keeps a tile's filtered rows in the second-level cache
+constexpr Index kMaxTileRows = 2048;
+
+struct Filters {
+  double sigma = 0;
+  int order = 0;
+  GaussianAxis across;
+  GaussianAxis down;
+
+  void update(const JetTask& task) {
+    if (sigma == task.sigma && order == task.order) return;
+    sigma = 0;  // until both axes are ready
+    across.design(task.sigma, task.order, kMaxLanes);
+    down.design(task.sigma, task.order, 1);
+    sigma = task.sigma;
+    order = task.order;
+  }
+};
+
+struct TileScratch {
+  RowFilter filter;
+  Buffer<float> ring;  // the latest rows, filtered along x
+  Buffer<float> block;
+  Buffer<float> weights;
+  Buffer<const float*> window;
+};
+
+struct JetWorkspace {
+  Filters filters;
+  RowThinner thinner;
+  std::vector<TileScratch> scratch;
+};
+
+// Exactly one of the two is set.
+struct Destination {
+  Stack<float> planes;
+  const JetSink* sink = nullptr;
+};
+
+// Filters a range of columns: each source row along x, then blocks of rows down y.
+class Tile {
+ public:
+  Tile(const JetTask& task, const RowSource& source, const Filters& filters, Index left,
+       Index width, TileScratch& scratch)
+      : task_(task),
+        source_(source),
+        across_(filters.across),
+        down_(filters.down),
+        scratch_(scratch),
+        left_(left),
+        width_(width),
+        stride_(RowFilter::capacity(width, across_) + kMaxLanes),
+        slots_(down_.length + kBlockRows - 1) {
+    scratch.ring.reserve((task.order + 1) * std::min(slots_, source.rows()) * stride_);
+    scratch.block.reserve(jet_terms(task.order) * kBlockRows * stride_);
+    scratch.weights.reserve((task.order + 1) * slots_ * kBlockRows);
+    scratch.window.reserve((task.order + 1) * slots_);
+    double gain = task.levels.scale;
+    for (int n = 0; n <= task.order; ++n, gain /= task.sigma) gains_[n] = static_cast<float>(gain);
+  }
+
+  void run(Index top, Index bottom, const Destination& to) {
+    Index next = std::max<Index>(down_.first(top), 0);
+    for (Index y = top; y < bottom; y += kBlockRows) {
+      const Index rows = std::min(kBlockRows, bottom - y);
+      const Index first = down_.first(y);
+      const Index count = down_.first(y + rows - 1) + down_.length - first;
+      for (; next < std::min(first + count, source_.rows()); ++next) filter_across(next);
+      if (y == top || down_.coarse()) set_weights(y, rows);
+      set_window(first, count);
+      filter_down(y, rows, count, to);
+      if (to.sink) hand_over(y, rows, *to.sink);
+    }
+  }
+
+  void run_profile(Stack<float> planes) {
+    filter_across(0);
+    for (int n = 0; n <= task_.order; ++n) {
+      const float offset = n == 0 ? static_cast<float>(task_.levels.mean) : 0;
+      std::transform(filtered(0, n), filtered(0, n) + width_, planes[n].data + left_,
+                     [gain = gains_[n], offset](float value) { return value * gain + offset; });
+    }
+  }
+
+ private:
+  [[nodiscard]] float* filtered(Index row, int derivative) const {
+    return &scratch_.ring[(row % slots_ * (task_.order + 1) + derivative) * stride_];
+  }
+
+  [[nodiscard]] float* block_row(int term, Index k) const {
+    return &scratch_.block[(term * kBlockRows + k) * stride_];
+  }
+
+  void filter_across(Index row) {
+    float* out[kMaxJetOrder + 1];
+    for (int n = 0; n <= task_.order; ++n) out[n] = filtered(row, n);
+    scratch_.filter(source_, row, left_, width_, across_, task_.order, out);
+  }
+
+  // The rows of a block share one window of source rows, each with its own shift and phase.
+  void set_weights(Index y, Index rows) {
+    std::fill_n(scratch_.weights.data(), (task_.order + 1) * slots_ * kBlockRows, 0.0F);
+    for (Index k = 0; k < rows; ++k) {
+      const Index shift = down_.first(y + k) - down_.first(y);
+      const Index phase = (y + k) % down_.step;
+      for (int n = 0; n <= task_.order; ++n) {
+        float* weights = &scratch_.weights[(n * slots_ + shift) * kBlockRows + k];
+        for (Index j = 0; j < down_.length; ++j) weights[j * kBlockRows] = down_.tap(n, j)[phase];
+      }
+    }
+  }
+
+  void set_window(Index first, Index count) {
+    for (Index j = 0; j < count; ++j) {
+      const float* row = filtered(mirrored(first + j, source_.rows()), 0);
+      for (int n = 0; n <= task_.order; ++n) scratch_.window[n * slots_ + j] = row + n * stride_;
+    }
+  }
+
+  void filter_down(Index y, Index rows, Index count, const Destination& to) {
+    for (int along_x = 0; along_x <= task_.order; ++along_x) {
+      for (int along_y = 0; along_x + along_y <= task_.order; ++along_y) {
+        const int term = jet_index(along_x, along_y);
+        const float* const* window = &scratch_.window[along_x * slots_];
+        RowMix mix{.rows = window,
+                   .count = count,
+                   .reference = window[count / 2],
+                   .weights = &scratch_.weights[along_y * slots_ * kBlockRows],
+                   .keep = along_y == 0 ? 1.0F : 0.0F,
+                   .gain = to.sink ? 1 : gains_[along_x + along_y],
+                   .width = to.sink ? round_up(width_, kMaxLanes) : width_};
+        for (Index k = 0; k < kBlockRows; ++k) {
+          const bool final = !to.sink && k < rows;
+          mix.out[k] = final ? &to.planes[term](y + k, left_) : block_row(term, k);
+          mix.offsets[k] = final && term == 0 ? static_cast<float>(task_.levels.mean) : 0;
+        }
+        dispatch<JetKernels>([&](auto kernels) { kernels.mix_rows(mix); });
+      }
+    }
+  }
+
+  void hand_over(Index y, Index rows, const JetSink& sink) const {
+    const float* terms[jet_terms(kMaxJetOrder)];
+    for (Index k = 0; k < rows; ++k) {
+      for (int term = 0; term < jet_terms(task_.order); ++term) terms[term] = block_row(term, k);
+      sink.take(terms, y + k, left_, width_);
+    }
+  }
+
+  const JetTask& task_;
+  const RowSource& source_;
+  const GaussianAxis& across_;
+  const GaussianAxis& down_;
+  TileScratch& scratch_;
+  Index left_;
+  Index width_;
+  Index stride_;
+  Index slots_;
+  float gains_[kMaxJetOrder + 1] = {};
+};
+
+// Each row's arithmetic depends only on its block, so tiles may be as tall as the threads allow.
+Shape tile_shape(Shape image, const GaussianAxis& across, int workers) {
+  const Index widest = across.coarse() ? 128 * across.step : kTileColumns;
+  const Index side_by_side = ceil_div(image.columns, widest);
+  const Index columns = round_up(ceil_div(image.columns, side_by_side),
+                                 across.coarse() ? across.step : 2 * kJetBlock);
+  const Index bands = workers == 1 ? 1 : ceil_div(2 * workers, side_by_side);
+  const Index fewest = ceil_div(Index{1} << 15, columns);  // less would not repay waking a thread
+  const Index rows =
+      std::min(std::max(ceil_div(image.rows, bands), fewest),
+               ceil_div(kMaxTileRows * kTileColumns, std::min(columns, image.columns)));
+  return {round_up(rows, kBlockRows), columns};
+}
+
+void run(const JetTask& task, const Destination& to, const Execution& execution) {
+  const Lease<JetWorkspace> workspace;
+  const Filters& filters = workspace->filters;
+  workspace->filters.update(task);
+  const int workers = worker_count(execution);
+  workspace->scratch.resize(std::max<std::size_t>(workspace->scratch.size(), workers));
+
+  RowSource source{task.image, task.levels, {}};
+  if (filters.down.coarse() && !task.along_rows_only) {
+    source.coarse = workspace->thinner(source, filters.down, execution);
+  }
+
+  const Shape image = task.image.shape;
+  const Shape size = tile_shape(image, filters.across, workers);
+  const Index across = ceil_div(image.columns, size.columns);
+  parallel_for(ceil_div(image.rows, size.rows) * across, execution, [&](Index index, int worker) {
+    const Index top = index / across * size.rows;
+    const Index left = index % across * size.columns;
+    Tile tile(task, source, filters, left, std::min(size.columns, image.columns - left),
+              workspace->scratch[worker]);
+    if (task.along_rows_only) {
+      tile.run_profile(to.planes);
+    } else {
+      tile.run(top, std::min(top + size.rows, image.rows), to);
+    }
+  });
+}
+
+}  // namespace
+
+void require_jet(double sigma, int order) {
+  require(sigma >= kMinSigma && sigma <= kMaxSigma, "sigma is ", sigma, "; it must be from ",
+          kMinSigma, " to ", kMaxSigma, " pixels");
+  require(order >= 0 && order <= kMaxJetOrder, "order is ", order, "; it must be from 0 to ",
+          kMaxJetOrder);
+}
+
+void require_planes(std::span<const Image> images, Index each, Index planes, Shape shape) {
+  require(planes == each * std::ssize(images), "the output has ", planes, " planes, but needs ",
+          each * std::ssize(images));
+  for (const Image& image : images) {
+    require(image.shape == shape, "the output is ", shape, ", but the image is ", image.shape);
+  }
+}
+
+void write_jet(const JetTask& task, Stack<float> out, const Execution& execution) {
+  run(task, {.planes = out}, execution);
+}
+
+void stream_jet(const JetTask& task, const JetSink& sink, const Execution& execution) {
+  run(task, {.planes = {}, .sink = &sink}, execution);
+}
+
+}  // namespace striate
