@@ -30,7 +30,7 @@ void jet(std::span<const Image> images, double sigma, int order, Stack<float> ou
   require_jet(sigma, order);
   const Index terms = jet_terms(order);
   require_planes(images, terms, out.planes, out.shape());
-  for_each_image(std::ssize(images), execution, [&](Index i) {
+  for_each_image(std::ssize(images), out.shape().size(), execution, [&](Index i) {
     write_checked(images[i], sigma, order, false, {out[i * terms], terms, out.stride}, execution);
   });
 }
@@ -38,11 +38,12 @@ void jet(std::span<const Image> images, double sigma, int order, Stack<float> ou
 void profile_jets(const Image& profiles, double sigma, int order, Stack<float> out,
                   const Execution& execution) {
   require_jet(sigma, order);
-  const auto [count, length] = profiles.shape;
+  const Index count = profiles.shape.rows;
+  const Index length = profiles.shape.columns;
   const Shape each{order + 1, length};
   require(out.planes == count && (count == 0 || out.shape() == each), "the output must be ", count,
           " planes of ", each, ", not ", out.planes, " of ", out.shape());
-  for_each_image(count, execution, [&](Index i) {
+  for_each_image(count, length, execution, [&](Index i) {
     Image profile = profiles;
     profile.data += i * profiles.row_stride;
     profile.shape.rows = 1;

@@ -26,6 +26,7 @@ struct RowMix {
   float gain = 1;
   float offsets[kOutputs] = {};
   float* out[kOutputs] = {};  // Exactly `width` floats of each are written.
+  Index first = 0;            // The column of the rows that goes to the start of the outputs.
   Index width = 0;
 };
 

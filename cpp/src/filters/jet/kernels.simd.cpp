@@ -14,12 +14,12 @@ STRIATE_INLINE void mix_columns(const RowMix& mix, Index x, Index count) {
   Floats sums[kOutputs][vectors];
   STRIATE_UNROLL
   for (int v = 0; v < vectors; ++v) {
-    reference[v] = load(mix.reference + x + v * kLanes);
+    reference[v] = load(mix.reference + mix.first + x + v * kLanes);
     STRIATE_UNROLL
     for (int k = 0; k < kOutputs; ++k) sums[k][v] = Floats(0.0F);
   }
   for (Index j = 0; j < mix.count; ++j) {
-    const float* row = mix.rows[j] + x;
+    const float* row = mix.rows[j] + mix.first + x;
     STRIATE_UNROLL
     for (int v = 0; v < vectors; ++v) {
       const Floats difference = load(row + v * kLanes) - reference[v];

@@ -12,6 +12,7 @@ namespace striate {
 namespace {
 
 constexpr Index kBlockRows = RowMix::kOutputs;
+constexpr Index kBlockColumns = 256;  // keeps a block in the first-level cache
 constexpr Index kTileColumns = 1024;  // keeps a tile's filtered rows in the second-level cache
 constexpr Index kMaxTileRows = 2048;
 
@@ -66,7 +67,7 @@ class Tile {
         stride_(RowFilter::capacity(width, across_) + kMaxLanes),
         slots_(down_.length + kBlockRows - 1) {
     scratch.ring.reserve((task.order + 1) * std::min(slots_, source.rows()) * stride_);
-    scratch.block.reserve(jet_terms(task.order) * kBlockRows * stride_);
+    scratch.block.reserve(jet_terms(task.order) * kBlockRows * kBlockColumns);
     scratch.weights.reserve((task.order + 1) * slots_ * kBlockRows);
     scratch.window.reserve((task.order + 1) * slots_);
     double gain = task.levels.scale;
@@ -82,8 +83,11 @@ class Tile {
       for (; next < std::min(first + count, source_.rows()); ++next) filter_across(next);
       if (y == top || down_.coarse()) set_weights(y, rows);
       set_window(first, count);
-      filter_down(y, rows, count, to);
-      if (to.sink) hand_over(y, rows, *to.sink);
+      for (Index x = 0; x < width_; x += kBlockColumns) {
+        const Shape block{rows, std::min(kBlockColumns, width_ - x)};
+        filter_down(y, x, block, count, to);
+        if (to.sink) hand_over(y, x, block, count, *to.sink);
+      }
     }
   }
 
@@ -102,7 +106,7 @@ class Tile {
   }
 
   [[nodiscard]] float* block_row(int term, Index k) const {
-    return &scratch_.block[(term * kBlockRows + k) * stride_];
+    return &scratch_.block[(term * kBlockRows + k) * kBlockColumns];
   }
 
   void filter_across(Index row) {
@@ -131,10 +135,11 @@ class Tile {
     }
   }
 
-  void filter_down(Index y, Index rows, Index count, const Destination& to) {
+  void filter_down(Index y, Index x, Shape block, Index count, const Destination& to) {
     for (int along_x = 0; along_x <= task_.order; ++along_x) {
       for (int along_y = 0; along_x + along_y <= task_.order; ++along_y) {
         const int term = jet_index(along_x, along_y);
+        if (term == 0 && task_.rough_level) continue;
         const float* const* window = &scratch_.window[along_x * slots_];
         RowMix mix{.rows = window,
                    .count = count,
@@ -142,10 +147,11 @@ class Tile {
                    .weights = &scratch_.weights[along_y * slots_ * kBlockRows],
                    .keep = along_y == 0 ? 1.0F : 0.0F,
                    .gain = to.sink ? 1 : gains_[along_x + along_y],
-                   .width = to.sink ? round_up(width_, kMaxLanes) : width_};
+                   .first = x,
+                   .width = to.sink ? round_up(block.columns, kMaxLanes) : block.columns};
         for (Index k = 0; k < kBlockRows; ++k) {
-          const bool final = !to.sink && k < rows;
-          mix.out[k] = final ? &to.planes[term](y + k, left_) : block_row(term, k);
+          const bool final = !to.sink && k < block.rows;
+          mix.out[k] = final ? &to.planes[term](y + k, left_ + x) : block_row(term, k);
           mix.offsets[k] = final && term == 0 ? static_cast<float>(task_.levels.mean) : 0;
         }
         dispatch<JetKernels>([&](auto kernels) { kernels.mix_rows(mix); });
@@ -153,11 +159,12 @@ class Tile {
     }
   }
 
-  void hand_over(Index y, Index rows, const JetSink& sink) const {
+  void hand_over(Index y, Index x, Shape block, Index count, const JetSink& sink) const {
     const float* terms[jet_terms(kMaxJetOrder)];
-    for (Index k = 0; k < rows; ++k) {
+    for (Index k = 0; k < block.rows; ++k) {
       for (int term = 0; term < jet_terms(task_.order); ++term) terms[term] = block_row(term, k);
-      sink.take(terms, y + k, left_, width_);
+      if (task_.rough_level) terms[0] = scratch_.window[count / 2] + x;
+      sink.take(terms, y + k, left_ + x, block.columns);
     }
   }
 

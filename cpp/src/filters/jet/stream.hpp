@@ -1,6 +1,9 @@
 // The one jet engine. It works on a few rows at a time, which go to planes or to a sink.
 #pragma once
 
+#include <algorithm>
+
+#include "runtime/buffer.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/pixels.hpp"
 #include "striate/jet.hpp"
@@ -13,6 +16,9 @@ struct JetTask {
   double sigma;
   int order;
   bool along_rows_only = false;  // then term n is the nth derivative in x
+  // A sink's first term may be a nearby row, blurred along x only. That is exact where the image
+  // is nearly flat, and saves a sixth of a second-order jet's work down the columns.
+  bool rough_level = false;
 };
 
 // Takes the jet of pixels [x, x + count) of row y, on any thread, while it is in cache.
@@ -35,14 +41,18 @@ void write_jet(const JetTask& task, Stack<float> out, const Execution& execution
 
 void stream_jet(const JetTask& task, const JetSink& sink, const Execution& execution);
 
-// Calls work(i) for each of `count` images. Threads take whole images when there are plenty.
+// Calls work(i) for each of `count` images. When there are plenty, threads take whole images, and
+// small ones several at a time.
 template <class Work>
-void for_each_image(Index count, const Execution& execution, const Work& work) {
-  if (count >= 2 * worker_count(execution)) {
-    parallel_for(count, execution, [&](Index i, int) { work(i); });
-  } else {
+void for_each_image(Index count, Index pixels, const Execution& execution, const Work& work) {
+  if (count < 2 * worker_count(execution)) {
     for (Index i = 0; i < count; ++i) work(i);
+    return;
   }
+  const Index group = ceil_div(Index{1} << 13, std::max<Index>(pixels, 1));
+  parallel_for(ceil_div(count, group), execution, [&](Index index, int) {
+    for (Index i = index * group; i < std::min(count, (index + 1) * group); ++i) work(i);
+  });
 }
 
 }  // namespace striate

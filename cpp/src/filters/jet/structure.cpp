@@ -49,7 +49,9 @@ void label_pixels(const Image& image, const Survey& levels, double sigma, double
     View<std::uint8_t> out;
   };
   const Labeller sink(label, flat_score(flatness, levels), labels);
-  stream_jet({image, levels, sigma, 2}, sink, execution);
+  stream_jet(
+      {.image = image, .levels = levels, .sigma = sigma, .order = 2, .rough_level = flatness == 0},
+      sink, execution);
 }
 
 void label_bifs(const Image& image, const Survey& levels, double sigma, View<std::uint8_t> labels,
@@ -99,7 +101,7 @@ void basic_image_features(std::span<const Image> images, double sigma, Stack<std
                           const BifOptions& options, const Execution& execution) {
   require_classes(sigma, options.flatness);
   require_planes(images, 1, labels.planes, labels.shape());
-  for_each_image(labels.planes, execution, [&](Index i) {
+  for_each_image(labels.planes, labels.shape().size(), execution, [&](Index i) {
     label_bifs(images[i], survey(images[i], execution), sigma, labels[i], options, execution);
   });
 }
@@ -112,7 +114,7 @@ void bif_columns(std::span<const Image> images, double sigma, View<std::int64_t>
   require_classes(sigma, flatness);
   const Shape needed{std::ssize(images), kBifColumns};
   require(counts.shape() == needed, "the counts must be ", needed, ", not ", counts.shape());
-  for_each_image(counts.rows, execution, [&](Index i) {
+  for_each_image(counts.rows, images.empty() ? 0 : images[0].shape.size(), execution, [&](Index i) {
     const Image& image = images[i];
     const Survey levels = survey(image, execution);
     const Lease<ColumnWorkspace> workspace;
@@ -143,7 +145,7 @@ void gtt_classes(std::span<const Image> images, double sigma, Stack<std::uint8_t
           "; they must be the light and then the dark one, in order from -pi/2 to pi/2");
   const PhaseLimit light = phase_limit(options.light_transition);
   const PhaseLimit dark = phase_limit(options.dark_transition);
-  for_each_image(labels.planes, execution, [&](Index i) {
+  for_each_image(labels.planes, labels.shape().size(), execution, [&](Index i) {
     label_pixels(images[i], survey(images[i], execution), sigma, options.flatness, labels[i],
                  execution,
                  [&](auto kernels, auto terms, Index count, FlatScore flat, std::uint8_t* out) {

@@ -114,68 +114,72 @@ void bif_row(const float* const* terms, Index count, FlatScore flat, std::uint8_
 //     s1^2 = slope + along cos 2a + across sin 2a,    s2 = mean + bend cos 2a,
 //
 // with signs chosen so that the maximum of s1^2 + s2^2 has t = tan a in [0, 1]. There it is the
-// one root of q t^4 + cubic t^3 + linear t - q, where q = across / 2. Each stage is a short loop
+// one root of across t^4 + cubic t^3 + linear t - across. Each stage is a short loop
 // over a run of pixels, so that the processor overlaps their divisions.
 class DirectionSearch {
  public:
   STRIATE_INLINE void start(Index i, const Jet& jet) {
-    const Floats tiny(1e-30F);
-    const Floats bend_squared = jet.axial * jet.axial + jet.diagonal * jet.diagonal;
+    // Where the curvature is the same in all directions, any axes serve: the nudge picks some.
+    const Floats nudged = jet.axial + kNudge;
+    const Floats bend_squared = nudged * nudged + (jet.diagonal * jet.diagonal + kTiny);
     const Floats bend = sqrt(bend_squared);
-    // Where the curvature is the same in all directions, any axes serve.
-    const auto umbilic = bend_squared < tiny;
-    const Floats inverse = Floats(1.0F) / bend;
-    const Floats cosine = select(umbilic, Floats(1.0F), jet.axial * inverse);
-    const Floats sine = select(umbilic, Floats(0.0F), jet.diagonal * inverse);
-    const Floats axial = (jet.dx * jet.dx - jet.dy * jet.dy) * 0.5F;
-    const Floats diagonal = jet.dx * jet.dy;
-    const Floats along = axial * cosine + diagonal * sine;
-    const Floats q = abs(diagonal * cosine - axial * sine) * 0.5F;
+    const Floats inverse = Floats(0.5F) / bend;
+    const Floats axial = jet.dx * jet.dx - jet.dy * jet.dy;
+    const Floats diagonal = (jet.dx + jet.dx) * jet.dy;
+    const Floats along = (axial * nudged + diagonal * jet.diagonal) * inverse;
+    const Floats across = abs(diagonal * nudged - axial * jet.diagonal) * inverse;
     const Floats pull = jet.mean * (bend + bend) + along;
-    const auto turned = pull < Floats(0.0F);
-    store(along_ + i, select(turned, -along, along));
-    store(bend_ + i, select(turned, -bend, bend));
-    store(q_ + i, q);
-    const Floats linear = abs(pull) + (bend_squared + bend_squared) + tiny;
-    store(cubic_ + i, abs(pull) - (bend_squared + bend_squared));
+    const Floats sign = pull & Floats(-0.0F);
+    store(along_ + i, along ^ sign);
+    store(bend_ + i, bend ^ sign);
+    store(across_ + i, across);
+    const Floats linear = abs(pull) * 2.0F + bend_squared * 4.0F;
+    store(cubic_ + i, linear - bend_squared * 8.0F);
     store(linear_ + i, linear);
-    store(t_ + i, q / max(linear, abs(pull) * 0.5F + q));
+    store(t_ + i, across / max(linear, abs(pull) + across));
   }
 
-  // Newton's method.
+  // From that start, one step of Halley's method mislabels about 3 pixels in a million.
   STRIATE_INLINE void refine(Index i) {
     const Floats t = load(t_ + i);
-    const Floats q = load(q_ + i);
-    const Floats cubic = load(cubic_ + i);
-    const Floats square = t * t;
-    const Floats qt = q * t;
-    const Floats rise = square * (qt * 4.0F + cubic * 3.0F) + load(linear_ + i);
-    const Floats next =
-        (square * t * (qt * 3.0F + (cubic + cubic)) + q) / max(rise, Floats(1e-30F));
-    store(t_ + i, min(abs(next), Floats(1.0F)));
+    const Floats across = load(across_ + i);
+    const Floats linear = load(linear_ + i);
+    const Floats quartic = across * t * t;
+    const Floats both = load(cubic_ + i) * t + quartic;
+    const Floats value = (both * t + linear) * t - across;
+    const Floats rise = (both * 3.0F + quartic) * t + linear;
+    const Floats step =
+        value * rise / max(rise * rise - value * 3.0F * (both + quartic), Floats(kTiny));
+    store(t_ + i, min(abs(t - step), Floats(1.0F)));
   }
 
+  // Both derivatives carry a factor 1 + t^2, which saves a division and leaves the phase alone.
   [[nodiscard]] STRIATE_INLINE Floats classify(Index i, const Jet& jet, PhaseLimit light,
                                                PhaseLimit dark) const {
     const Floats t = load(t_ + i);
-    const Floats twice_cosine_squared = Floats(2.0F) / (t * t + 1.0F);
-    const Floats cosine = twice_cosine_squared - 1.0F;
+    const Floats factor = t * t + 1.0F;
+    const Floats cosine = Floats(2.0F) - factor;
     const Floats slope = (jet.dx * jet.dx + jet.dy * jet.dy) * 0.5F;
     const Floats first =
-        abs(slope + load(along_ + i) * cosine + load(q_ + i) * (t + t) * twice_cosine_squared);
-    const Floats curvature = jet.mean + load(bend_ + i) * cosine;
+        abs(slope * factor + load(along_ + i) * cosine + load(across_ + i) * (t + t)) * factor;
+    const Floats curvature = jet.mean * factor + load(bend_ + i) * cosine;
     const Floats second = curvature * abs(curvature);
     Floats chosen = select(second * light.cosine_squared < first * light.signed_sine_squared,
                            label(GttClass::light_bar), label(GttClass::edge));
     chosen = select(second * dark.cosine_squared > first * dark.signed_sine_squared,
                     label(GttClass::dark_bar), chosen);
-    return select(first + abs(second) > jet.flat * jet.flat, chosen, label(GttClass::flat));
+    const Floats flat = jet.flat * factor;
+    return select(curvature * curvature + first > flat * flat + 1e4F * kNudge * kNudge, chosen,
+                  label(GttClass::flat));
   }
 
  private:
+  static constexpr float kNudge = 1e-16F;
+  static constexpr float kTiny = 1e-37F;
+
   alignas(64) float along_[kRun];
   float bend_[kRun];
-  float q_[kRun];
+  float across_[kRun];
   float cubic_[kRun];
   float linear_[kRun];
   float t_[kRun];
@@ -192,15 +196,12 @@ void StructureKernels<level>::bif(const float* const* terms, Index count, FlatSc
 template <Simd level>
 void StructureKernels<level>::gtt(const float* const* terms, Index count, FlatScore flat,
                                   PhaseLimit light, PhaseLimit dark, std::uint8_t* labels) {
-  constexpr int kNewtonSteps = 2;  // on random jets, 1 in 5,000 is then over 0.01 rad off in phase
   DirectionSearch search;
   alignas(64) float chosen[kRun];
   for (Index first = 0; first < count; first += kRun) {
     const Index run = count - first < kRun ? count - first : kRun;
     for (Index i = 0; i < run; i += kLanes) search.start(i, load_jet(terms, first + i, flat));
-    for (int step = 0; step < kNewtonSteps; ++step) {
-      for (Index i = 0; i < run; i += kLanes) search.refine(i);
-    }
+    for (Index i = 0; i < run; i += kLanes) search.refine(i);
     for (Index i = 0; i < run; i += kLanes) {
       store(chosen + i, search.classify(i, load_jet(terms, first + i, flat), light, dark));
     }
