@@ -79,12 +79,14 @@ def test_agrees_with_pyfftw(rng):
 
 def test_agrees_with_diplib(rng):
     dip = pytest.importorskip("diplib")
-    image = rng.random((95, 127), np.float32)
+    spectrum = np.fft.fft2(rng.random((128, 128)))
+    spectrum[64] = spectrum[:, 64] = 0  # DIPlib has another rule for the Nyquist bins
+    image = np.fft.ifft2(spectrum).real.astype(np.float32)
     bank = LogGaborBank(bandwidth_degrees=27.2, boundary="periodic")
     sigma = bank.bandwidth_octaves * np.log(2) / peers.FWHM
     theirs = dip.LogGaborFilterBank(image, list(bank.wavelengths), float(np.exp(-sigma)), 12)
     theirs = np.abs(np.asarray(theirs)).reshape(*image.shape, 5, 12).transpose(2, 3, 0, 1)
-    assert error(bank.energy(image), theirs) < 0.005
+    assert error(bank.energy(image), theirs[:, -np.arange(12)]) < 0.005  # its angles run backwards
 
 
 @pytest.mark.parametrize("level", [0, 1000, 0.1])

@@ -93,6 +93,17 @@ STRIATE_INLINE void stream(float* to, Floats values) {
 #endif
 }
 
+// Starts fetching `count` floats into the L2 cache.
+STRIATE_INLINE void prefetch(const float* first, Index count) {
+  for (Index i = 0; i < count; i += 16) {
+#ifndef _MSC_VER
+    __builtin_prefetch(first + i, 0, 2);
+#elif defined(STRIATE_X86_64)
+    _mm_prefetch(reinterpret_cast<const char*>(first + i), _MM_HINT_T1);
+#endif
+  }
+}
+
 STRIATE_INLINE void stream_fence() {
 #ifdef STRIATE_X86_64
   _mm_sfence();

@@ -25,6 +25,12 @@ void require(bool condition, const Parts&... parts) {
   if (!condition) refuse(parts...);
 }
 
+// NaN fails too.
+inline void require_within(const char* name, double value, double least, double most) {
+  require(value >= least && value <= most, name, " is ", value, "; it must be from ", least, " to ",
+          most);
+}
+
 inline void require_image_shape(Shape shape) {
   require(shape.rows > 0 && shape.columns > 0, "the image is empty: its size is ", shape);
   require(shape.rows <= kMaxSide && shape.columns <= kMaxSide && shape.size() <= kMaxPixels,

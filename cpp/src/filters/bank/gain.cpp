@@ -17,11 +17,6 @@ using std::numbers::pi;
 // box also reaches to the origin, where images have far more power than in the passband.
 constexpr double kDepth = 11.5;
 
-void require_within(const char* name, double value, double least, double most) {
-  require(value >= least && value <= most, name, " is ", value, "; it must be from ", least, " to ",
-          most);
-}
-
 // The outer contour at kDepth, for a filter of unit frequency along +x.
 struct ContourPoint {
   double cos;

@@ -6,10 +6,16 @@ namespace {
 
 constexpr float kPi = 3.14159265358979F;
 
-// exp(-depth), cut to zero well before it would make denormals.
+// exp(-depth) to 3e-6, cut to zero well before it would make denormals. It takes half the
+// operations of the general function: a power of two, times Taylor's series on the rest.
 STRIATE_INLINE Floats decay(Floats depth) {
   const Floats limit(30.F);
-  return xsimd::select(depth < limit, xsimd::exp(-xsimd::min(depth, limit)), Floats(0.F));
+  const Floats bounded = xsimd::min(depth, limit);
+  const Ints halvings = xsimd::to_int(bounded * Floats(1.44269504F) + Floats(0.5F));
+  const Floats rest = xsimd::to_float(halvings) * Floats(0.69314718F) - bounded;
+  Floats sum(1.F / 120);
+  for (const float term : {1.F / 24, 1.F / 6, 0.5F, 1.F, 1.F}) sum = sum * rest + Floats(term);
+  return xsimd::select(depth < limit, xsimd::ldexp(sum, -halvings), Floats(0.F));
 }
 
 STRIATE_INLINE Floats square(Floats value) { return value * value; }

@@ -6,37 +6,24 @@
 namespace striate {
 namespace {
 
-constexpr int kRadices[] = {16, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2};
-
-// Whether `length` is a product of `count` radices up to `largest`. They are appended, smallest
-// first.
-bool factor(Index length, int count, int largest, std::vector<int>& radices) {
-  if (count == 0) return length == 1;
-  for (const int radix : kRadices) {
-    if (radix <= largest && length % radix == 0 &&
-        factor(length / radix, count - 1, radix, radices)) {
-      radices.push_back(radix);
-      return true;
-    }
-  }
-  return false;
-}
-
-// The fewest stages, since each is a pass over memory; then the most even radices.
+// Largest first. Each stage is a pass over memory, but past 8 the registers spill.
 std::vector<int> choose_radices(Index length) {
+  if (length == 1) return {1};
   std::vector<int> radices;
-  for (int count = 1; length > 1; ++count) {
-    for (const int largest : {8, 10, 16}) {
-      if (factor(length, count, largest, radices)) return {radices.rbegin(), radices.rend()};
+  for (const int radix : {8, 7, 6, 5, 4, 3, 2}) {
+    // 4 x 4 is quicker than 8 x 2.
+    while (length % radix == 0 && (radix != 8 || length % 32 != 16 || length % 3 == 0)) {
+      radices.push_back(radix);
+      length /= radix;
     }
   }
-  return {1};
+  return radices;
 }
 
 }  // namespace
 
 bool LaneFft::supports(Index length) {
-  for (const int prime : {2, 3, 5, 7, 11, 13}) {
+  for (const int prime : {2, 3, 5, 7}) {
     while (length % prime == 0) length /= prime;
   }
   return length == 1;

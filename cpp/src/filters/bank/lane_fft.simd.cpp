@@ -90,12 +90,8 @@ STRIATE_INLINE void dft(Complex (&z)[N]) {
     const Complex first = z[0];
     z[0] = first + z[1];
     z[1] = first - z[1];
-  } else if constexpr (N > 8 && N % 4 == 0) {
-    split_dft<4, N / 4>(z);
   } else if constexpr (N % 2 == 0) {
     split_dft<2, N / 2>(z);
-  } else if constexpr (N == 9) {
-    split_dft<3, 3>(z);
   } else if constexpr (N > 1) {
     odd_prime_dft(z);
   }
@@ -145,10 +141,9 @@ void run_stage(const Job& job, const LaneFft::Stage& stage, Index first, Index l
 }
 
 using StageRunner = void (*)(const Job&, const LaneFft::Stage&, Index, Index);
-constexpr StageRunner kByRadix[] = {
-    nullptr,       run_stage<1>,  run_stage<2>, run_stage<3>, run_stage<4>,  run_stage<5>,
-    run_stage<6>,  run_stage<7>,  run_stage<8>, run_stage<9>, run_stage<10>, run_stage<11>,
-    run_stage<12>, run_stage<13>, nullptr,      nullptr,      run_stage<16>};
+constexpr StageRunner kByRadix[] = {nullptr,      run_stage<1>, run_stage<2>,
+                                    run_stage<3>, run_stage<4>, run_stage<5>,
+                                    run_stage<6>, run_stage<7>, run_stage<8>};
 
 // Stages 0 to `top` on the block at `first`: depth first, until a block fits the L1 cache.
 void run_block(const Job& job, Index top, Index first) {

@@ -9,9 +9,9 @@
 namespace striate {
 namespace {
 
-// Up to this size each worker has strips of its own and takes whole passes, so that no data
-// crosses between cores. Past it they share one set, which bounds the memory.
-constexpr Index kPrivateStripBytes = Index{8} << 20;
+// While they fit in this, each worker has strips of its own and takes whole passes, so that no
+// data crosses between cores. Past it they share one set, which bounds the memory.
+constexpr Index kPrivateStripBytes = Index{320} << 20;
 
 struct Workspace {
   Buffer<float> scratch;
@@ -30,7 +30,7 @@ class Runner {
     }
     const Index workers = worker_count(execution);
     whole_passes_ = !share_rows && workers > 1 && std::ssize(passes) >= 2 * workers &&
-                    strips_size_ * Index{sizeof(float)} <= kPrivateStripBytes;
+                    workers * strips_size_ * Index{sizeof(float)} <= kPrivateStripBytes;
     scratch_size_ = round_up(2 * lanes_ * (2 * slots_ + points_) + 3 * lanes_ * stride_, kMaxLanes);
     workspace_->scratch.reserve(workers * scratch_size_);
     workspace_->strips.reserve((whole_passes_ ? workers : 1) * strips_size_);
@@ -48,6 +48,7 @@ class Runner {
     const Axis& x = job.pass->x;
     job.strips = workspace_->strips.data() + std::max(owner, 0) * strips_size_;
     job.strip_size = strip_size(*job.pass);
+    job.distant = strips() * job.strip_size > Index{1} << 18;
     const Index slab_width = x.side->mirrored ? 2 * lanes_ : lanes_;
     const Index positive = x.band.high / slab_width + 1;
     const Index negative = x.band.low < 0 ? -x.band.low / slab_width + 1 : 0;

@@ -19,6 +19,7 @@ struct SynthesisJob {
   float scale;  // multiplies the outputs
   float* strips;
   Index strip_size;  // in floats
+  bool distant;      // the strips outgrow the L2 cache
 };
 
 struct SynthesisScratch {

@@ -186,6 +186,10 @@ void SynthesisKernels<level>::invert_slab(const SynthesisJob& job, const Synthes
   alignas(64) float blocks[2][kLanes * kElement];
   for (Index top = 0; top < y.side->length; top += kLanes) {
     const Index rows = smaller(kLanes, y.side->length - top);
+    float* slots = job.strips + top / kLanes * job.strip_size + slot * kElement;
+    if (job.distant && top + kLanes < y.side->length) {
+      prefetch(slots + job.strip_size, (two_blocks ? 2 : 1) * kLanes * kElement);
+    }
     if (mirrored) {
       sample(*y.grid, scratch.out, y.side->period - 1 - top, -1, rows,
              [&](Index i, Complex z) { store_element(blocks[1] + i * kElement, z); });
@@ -205,7 +209,6 @@ void SynthesisKernels<level>::invert_slab(const SynthesisJob& job, const Synthes
         store_element(at, load_element(at) * turn);
       }
     }
-    float* slots = job.strips + top / kLanes * job.strip_size + slot * kElement;
     store_block(blocks[0], rows, slots);
     if (two_blocks) store_block(blocks[1], rows, slots + kLanes * kElement);
   }
@@ -214,7 +217,9 @@ void SynthesisKernels<level>::invert_slab(const SynthesisJob& job, const Synthes
 template <Simd level>
 void SynthesisKernels<level>::invert_strip(const SynthesisJob& job, const SynthesisScratch& scratch,
                                            Index strip) {
-  invert(job.pass->x, job.strips + strip * job.strip_size, scratch.out);
+  float* slots = job.strips + strip * job.strip_size;
+  if (job.distant) prefetch(slots, job.strip_size);  // in order, since the FFT reads them scrambled
+  invert(job.pass->x, slots, scratch.out);
 }
 
 template <Simd level>
