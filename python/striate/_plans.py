@@ -14,6 +14,13 @@ MAX_PLANS = 256
 _plans: OrderedDict[Hashable, tuple[Plan, int]] = OrderedDict()
 
 
+def is_periodic(boundary: str) -> bool:
+    """Check a `boundary=` argument."""
+    if boundary not in ("reflect", "periodic"):
+        raise ValueError(f"boundary is {boundary!r}; it must be 'reflect' or 'periodic'")
+    return boundary == "periodic"
+
+
 def cached_plan(key: Hashable, make: Callable[[], Plan]) -> Plan:
     """The plan for `key`, made if need be; the least recently used make room for it."""
     with suppress(KeyError):

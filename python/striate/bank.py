@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from striate._arrays import as_image, as_images, as_mask, output, split_shape, thread_count
 from striate._core.bank import Bank, Plan, Spectrum, pooled_shape
-from striate._plans import cached_plan
+from striate._plans import cached_plan, is_periodic
 
 _STATISTICS = ("mean", "std", "rms", "max")  # in the order of the core's enumeration
 _LEANER = "pooled_energy and iter_responses never hold all the maps"
@@ -54,8 +54,6 @@ class LogGaborBank:
         wavelengths = np.atleast_1d(np.asarray(self.wavelengths, float))
         if wavelengths.ndim != 1:
             raise ValueError(f"wavelengths must be a list of numbers, not {self.wavelengths}")
-        if self.boundary not in ("reflect", "periodic"):
-            raise ValueError(f"boundary is {self.boundary!r}; it must be 'reflect' or 'periodic'")
         if not 1 <= operator.index(self.orientations) <= 360:
             raise ValueError(f"orientations is {self.orientations}; it must be from 1 to 360")
         object.__setattr__(self, "wavelengths", tuple(wavelengths.tolist()))
@@ -196,7 +194,7 @@ class LogGaborBank:
         return gains
 
     def _native(self) -> Bank:
-        periodic = self.boundary == "periodic"
+        periodic = is_periodic(self.boundary)
         return Bank(
             self.wavelengths, self.orientations, self.bandwidth_octaves, self.degrees, periodic
         )

@@ -1,0 +1,187 @@
+#include "striate/congruency.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <numbers>
+
+#include "filters/congruency.hpp"
+#include "runtime/buffer.hpp"
+#include "runtime/parallel.hpp"
+#include "runtime/require.hpp"
+#include "striate/spectrum.hpp"
+
+namespace striate {
+namespace {
+
+using std::numbers::pi;
+
+constexpr int kMaxScales = 16;
+
+// Of the image's range: just above the filters' error, so that flat regions stay at zero.
+constexpr double kFloor = 1e-4;
+
+struct Workspace {
+  Spectrum spectrum;
+  Buffer<float> responses[2];  // of an orientation and of its mirror
+  Buffer<float> sums;
+  Buffer<float> candidates[2];
+};
+
+// Keeps an orientation's responses, and its mirror's, with all of a row's scales together.
+class ResponseSink final : public Sink {
+ public:
+  ResponseSink(const Workspace& workspace, const CongruencyTerms& terms, int orientation)
+      : workspace_(workspace), terms_(terms), orientation_(orientation) {}
+
+  void take(const Tile& tile) override {
+    const Index stride = terms_.stride;
+    const Index scale = tile.filter / terms_.orientations;
+    float* rows = workspace_.responses[tile.filter % terms_.orientations != orientation_].data();
+    for (Index y = 0; y < tile.shape.rows; ++y) {
+      float* to = rows + ((tile.top + y) * terms_.scales + scale) * 2 * stride;
+      std::copy_n(tile.even.row(y), stride, to);
+      std::copy_n(tile.odd.row(y), stride, to + stride);
+    }
+  }
+
+ private:
+  const Workspace& workspace_;
+  const CongruencyTerms& terms_;
+  int orientation_;
+};
+
+// Exact: the leading bits of positive floats sort as they do, so a histogram of those narrows the
+// search to one bin.
+double median_amplitude(View<const float> even, Index to_odd, Buffer<float>& candidates,
+                        const Execution& execution) {
+  const auto each = [&](const auto& use) {
+    for (Index y = 0; y < even.rows; ++y) {
+      if (y % 256 == 0) checkpoint(execution);
+      for (const float* at = even.row(y); at < even.row(y) + even.columns; ++at) {
+        const float squared = at[0] * at[0] + at[to_odd] * at[to_odd];
+        use(std::bit_cast<std::uint32_t>(squared) >> 19, squared);
+      }
+    }
+  };
+  std::array<std::int32_t, 4096> counts{};
+  each([&](std::uint32_t bin, float) { ++counts[bin]; });
+  Index rank = even.shape().size() / 2;
+  std::uint32_t middle = 0;
+  for (; rank >= counts[middle]; ++middle) rank -= counts[middle];
+
+  float* const first = candidates.reserve(even.shape().size() + 1);  // few pages are touched
+  float* last = first;
+  each([&](std::uint32_t bin, float squared) {
+    *last = squared;
+    last += bin == middle;
+  });
+  std::nth_element(first, first + rank, last);
+  return std::sqrt(first[rank]);
+}
+
+// Noise amplitudes follow Rayleigh's law, and shrink in proportion to the wavelength.
+double threshold_per_median(const LogGaborBank& bank, double k) {
+  double scales = 0;
+  for (const double wavelength : bank.wavelengths) scales += bank.wavelengths[0] / wavelength;
+  return scales / std::sqrt(std::log(4.0)) * (std::sqrt(pi / 2) + k * std::sqrt(2 - pi / 2));
+}
+
+void check(const LogGaborBank& bank, const CongruencySettings& settings) {
+  require_within("scales", bank.scales(), 2, kMaxScales);
+  require_within("orientations", bank.orientations, 2, 360);
+  require_within("k", settings.k, 0, 1000);
+  require_within("cutoff", settings.cutoff, 0, 1);
+  require_within("gain", settings.gain, 0, 1000);
+}
+
+}  // namespace
+
+LogGaborBank congruency_bank(const CongruencyFilters& filters) {
+  require_within("scales", filters.scales, 2, kMaxScales);
+  require_within("ratio", filters.ratio, 1.01, 100);
+  require_within("sigma_ratio", filters.sigma_ratio, 0.01, 0.98);
+  const double full_width = 2 * std::sqrt(2 * std::numbers::ln2);
+  LogGaborBank bank{.wavelengths = {},
+                    .orientations = filters.orientations,
+                    .bandwidth_octaves = -full_width * std::log2(filters.sigma_ratio),
+                    .bandwidth_degrees = 360.0 / std::max(1, filters.orientations),
+                    .boundary = filters.boundary,
+                    .spread = Spread::raised_cosine,
+                    .cutoff = 0.45};
+  for (int scale = 0; scale < filters.scales; ++scale) {
+    bank.wavelengths.push_back(filters.min_wavelength * std::pow(filters.ratio, scale));
+  }
+  validate(bank);
+  return bank;
+}
+
+void phase_congruency(const BankPlan& plan, const Image& image, const CongruencySettings& settings,
+                      const CongruencyMaps& out, const Execution& execution) {
+  const LogGaborBank& bank = plan.bank();
+  const Shape shape = plan.shape();
+  check(bank, settings);
+  for (const View<float>& map : {out.edges, out.corners, out.orientation, out.phase}) {
+    require_planes(Stack(map, 1, 0), 1, shape);
+  }
+  const Lease<Workspace> workspace;
+  Spectrum& spectrum = workspace->spectrum;
+  spectrum.analyse(plan, image, execution);
+
+  CongruencyTerms terms{};
+  terms.stride = round_up(shape.columns, kMaxLanes);
+  terms.scales = bank.scales();
+  terms.orientations = bank.orientations;
+  terms.floor =
+      static_cast<float>(kFloor * (spectrum.constant() ? 1 : spectrum.range() / spectrum.scale()));
+  terms.cutoff = static_cast<float>(settings.cutoff);
+  terms.gain = static_cast<float>(settings.gain);
+  const Index row_size = 2 * terms.stride * terms.scales;
+  const Index sums_size = kCongruencySums * terms.stride;
+  for (Buffer<float>& responses : workspace->responses) responses.reserve(shape.rows * row_size);
+  float* sums = workspace->sums.reserve(shape.rows * sums_size);
+
+  for (int orientation = 0; 2 * orientation <= bank.orientations; ++orientation) {
+    const int pair[2] = {orientation, (bank.orientations - orientation) % bank.orientations};
+    const int members = pair[0] == pair[1] ? 1 : 2;
+    std::array<int, 2 * std::size_t{kMaxScales}> filters{};
+    for (int i = 0; i < members * terms.scales; ++i) {
+      filters[i] = i / members * bank.orientations + pair[i % members];
+    }
+    ResponseSink sink(*workspace, terms, orientation);
+    spectrum.stream({.energy = false,
+                     .response = true,
+                     .filters = std::span(filters).first(members * bank.wavelengths.size()),
+                     .in_order = true,
+                     .normalised = true},
+                    sink, execution);
+
+    CongruencyTerms own[2] = {terms, terms};
+    parallel_for(members, execution, [&](Index i, int) {
+      const double median = median_amplitude({workspace->responses[i].data(), shape, row_size},
+                                             terms.stride, workspace->candidates[i], execution);
+      own[i].threshold = std::max(
+          terms.floor, static_cast<float>(median * threshold_per_median(bank, settings.k)));
+      own[i].cos = static_cast<float>(std::cos(pi * pair[i] / bank.orientations));
+      own[i].sin = static_cast<float>(std::sin(pi * pair[i] / bank.orientations));
+    });
+
+    constexpr Index kRows = 8;
+    parallel_for(ceil_div(shape.rows, kRows), execution, [&](Index strip, int) {
+      dispatch<CongruencyKernels>([&](auto kernels) {
+        for (Index y = strip * kRows; y < std::min(shape.rows, (strip + 1) * kRows); ++y) {
+          for (int i = 0; i < members; ++i) {
+            kernels.add_orientation(own[i], workspace->responses[i].data() + y * row_size,
+                                    orientation == 0, sums + y * sums_size);
+          }
+          if (orientation < bank.orientations / 2) continue;
+          kernels.conclude(terms, sums + y * sums_size, shape.columns, out.edges.row(y),
+                           out.corners.row(y), out.orientation.row(y), out.phase.row(y));
+        }
+      });
+    });
+  }
+}
+
+}  // namespace striate
