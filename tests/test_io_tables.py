@@ -81,6 +81,11 @@ def test_a_bad_table_is_refused(tmp_path, content, cause):
         table_of(tmp_path, content)
 
 
+def test_accents_match_in_either_unicode_form(tmp_path):
+    (tmp_path / "\u00e9.jpg").touch()
+    assert table_of(tmp_path, "path\ne\u0301.jpg\n").rows[0].path("path").exists()
+
+
 def test_text_stays_text_and_comes_back(tmp_path):
     names = ["=1+1.jpg", "@a", "+b", "-c", "'=d", "-1.5", 'é,"\nf', "'g"]
     write_table(path := tmp_path / "a.csv", ["path", "=x"], ({"path": n, "=x": -2} for n in names))

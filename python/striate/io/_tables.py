@@ -6,12 +6,14 @@ import csv
 import io
 import itertools
 import math
+import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from striate._optional import optional
 from striate.io._saving import PathLike, atomic
@@ -89,8 +91,13 @@ class Row:
 
     def path(self, column: str) -> Path | None:
         """Return a cell as a file name, relative to the table's folder, with either slash."""
-        text = self.text(column)
-        return None if text is None else self._table.source.parent / text.replace("\\", "/")
+        if (text := self.text(column)) is None:
+            return None
+        folder, name = self._table.source.parent, text.replace("\\", "/")
+        # macOS writes an accent as a character of its own, and other systems tell the two apart.
+        others: tuple[Literal["NFC", "NFD"], ...] = () if name.isascii() else ("NFC", "NFD")
+        paths = [folder / name, *(folder / unicodedata.normalize(form, name) for form in others)]
+        return next(filter(os.path.exists, paths), paths[0])
 
     def number(self, column: str) -> float | None:
         """Return a cell as a finite number, with a decimal point or comma. ``NA`` is blank."""
