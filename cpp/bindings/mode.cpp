@@ -1,0 +1,43 @@
+#include "striate/mode.hpp"
+
+#include "convert.hpp"
+
+namespace striate::python {
+namespace {
+
+template <class T>
+Array<T> to_array(const std::vector<T>& values) {
+  return Array<T>(std::ssize(values), values.data());
+}
+
+template <class T>
+py::tuple find(const Array<T>& samples, double pessimism, double shrinkage, int starts,
+               const Array<double>& metric, double tolerance, int max_iterations, int threads) {
+  const View<const T> view = to_view(samples);
+  const ModeOptions options{pessimism, shrinkage,
+                            starts,    {metric.data(), metric.data() + metric.size()},
+                            tolerance, max_iterations};
+  const Mode mode = released(
+      threads, [&](const Execution& execution) { return find_mode(view, options, execution); });
+  py::list peaks;
+  for (const Peak& peak : mode.peaks) {
+    peaks.append(py::make_tuple(to_array(peak.location), to_array(peak.covariance), peak.score,
+                                peak.effective_samples, peak.iterations, peak.converged));
+  }
+  return py::make_tuple(peaks, to_array(mode.weights));
+}
+
+const Area kArea("mode", [](py::module_& area) {
+  area.def("find", find<float>);
+  area.def("find", find<double>);
+  area.def("samples_needed", samples_needed);
+  const ModeOptions defaults;
+  area.attr("PESSIMISM") = defaults.pessimism;
+  area.attr("SHRINKAGE") = defaults.shrinkage;
+  area.attr("STARTS") = defaults.starts;
+  area.attr("TOLERANCE") = defaults.tolerance;
+  area.attr("MAX_ITERATIONS") = defaults.max_iterations;
+});
+
+}  // namespace
+}  // namespace striate::python

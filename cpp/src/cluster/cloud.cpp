@@ -1,0 +1,119 @@
+#include "cluster/cloud.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "runtime/parallel.hpp"
+#include "runtime/require.hpp"
+
+namespace striate {
+namespace {
+
+// The frame needs only a rough median, taken from this many samples.
+constexpr Index kFrameSamples = 127;
+
+// Outliers are held at this many typical distances, where squares still fit a float.
+constexpr float kFarthest = 1e12F;
+
+constexpr Index kPanelsPerTask = 64;
+
+// Steps of about 0.618 n, modulo n, visit every row once and are evenly spread at every length.
+void shuffle_rows(Index* rows, Index count) {
+  auto step = static_cast<Index>(0.6180339887498949 * static_cast<double>(count));
+  while (std::gcd(step, count) != 1) ++step;
+  for (Index slot = 0, row = 0; slot < count; ++slot) {
+    rows[slot] = row;
+    row += row + step < count ? step : step - count;
+  }
+}
+
+double median(std::vector<double>& values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::nth_element(values.begin(), middle, values.end());
+  return *middle;
+}
+
+template <class T>
+void require_finite(View<const T> samples, Index row) {
+  for (Index j = 0; j < samples.columns; ++j) {
+    require(std::isfinite(samples(row, j)), "the samples have a non-finite value (",
+            std::isnan(samples(row, j)) ? "NaN" : "infinity", ") at row ", row, ", column ", j);
+  }
+}
+
+template <class T>
+Frame choose_frame(View<const T> samples, const std::vector<double>& axis_weights,
+                   const Index* rows) {
+  const Index count = std::min(samples.rows, kFrameSamples);
+  for (Index i = 0; i < count; ++i) require_finite(samples, rows[i]);
+  Frame frame{{}, axis_weights};
+  std::vector<double> column(count);
+  for (Index j = 0; j < samples.columns; ++j) {
+    for (Index i = 0; i < count; ++i) column[i] = samples(rows[i], j);
+    frame.origin.push_back(median(column));
+  }
+  // Repeated samples may lie on the origin itself: look on until enough others have been seen.
+  std::vector<double> reaches;
+  for (Index i = 0; i < samples.rows && std::ssize(reaches) < count; ++i) {
+    double reach = 0;
+    for (Index j = 0; j < samples.columns; ++j) {
+      reach = std::max(reach, axis_weights[j] * std::abs(samples(rows[i], j) - frame.origin[j]));
+    }
+    if (reach > 0) reaches.push_back(reach);
+  }
+  const double unit = reaches.empty() ? 1 : median(reaches);
+  for (double& scale : frame.scale) scale /= unit;
+  return frame;
+}
+
+template <class T>
+void load_panel(View<const T> samples, const Frame& frame, Index first, Cloud& cloud) {
+  const Index count = std::min(kPanelWidth, cloud.count() - first);
+  const Index* rows = cloud.rows() + first;
+  const T* from[kPanelWidth];
+  for (Index i = 0; i < kPanelWidth; ++i) from[i] = &samples(rows[std::min(i, count - 1)], 0);
+  float* panel = cloud.sample(first);
+  Index outliers = 0;
+  dispatch<ModeKernels>([&](auto k) {
+    k.transpose(from, samples.columns, frame.origin.data(), frame.scale.data(), panel);
+    outliers = k.count_beyond(panel, samples.columns * kPanelWidth, kFarthest);
+  });
+  if (outliers == 0) return;
+  for (Index i = 0; i < count; ++i) require_finite(samples, rows[i]);
+  for (Index i = 0; i < samples.columns * kPanelWidth; ++i) {
+    panel[i] = std::clamp(panel[i], -kFarthest, kFarthest);
+  }
+}
+
+}  // namespace
+
+void Cloud::reset(Index count, Index dims) {
+  count_ = count;
+  dims_ = dims;
+  const Index slots = panels_for(count) * kPanelWidth;
+  values_.reserve(slots * dims);
+  rows_.reserve(slots);
+  std::fill_n(sample(slots - kPanelWidth), kPanelWidth * dims, 0.0F);
+}
+
+template <class T>
+Frame load_cloud(View<const T> samples, const std::vector<double>& axis_weights, Cloud& cloud,
+                 const Execution& execution) {
+  cloud.reset(samples.rows, samples.columns);
+  shuffle_rows(cloud.rows(), samples.rows);
+  Frame frame = choose_frame(samples, axis_weights, cloud.rows());
+  constexpr Index kTask = kPanelsPerTask * kPanelWidth;
+  parallel_for(ceil_div(samples.rows, kTask), execution, [&](Index task, int) {
+    const Index end = std::min(samples.rows, (task + 1) * kTask);
+    for (Index first = task * kTask; first < end; first += kPanelWidth) {
+      load_panel(samples, frame, first, cloud);
+    }
+  });
+  return frame;
+}
+
+template Frame load_cloud(View<const float>, const std::vector<double>&, Cloud&, const Execution&);
+template Frame load_cloud(View<const double>, const std::vector<double>&, Cloud&, const Execution&);
+
+}  // namespace striate

@@ -1,0 +1,61 @@
+// The loops over samples of mean shift.
+#pragma once
+
+#include "runtime/dispatch.hpp"
+#include "striate/view.hpp"
+
+namespace striate {
+
+// Samples are stored in panels of this many, coordinate by coordinate, so that SIMD lanes are
+// samples and every dimension, from 1 up, fills them.
+inline constexpr Index kPanelWidth = 64;
+
+// Matrices are padded with zeros to whole register tiles of this many rows.
+inline constexpr Index kTileRows = 4;
+
+// `moments` stages this many panels at a time, in rows whose length avoids cache aliasing.
+inline constexpr Index kStagedPanels = 8;
+inline constexpr Index kStagedStride = kStagedPanels * kPanelWidth + 16;
+
+// With u the exponent and w = exp(−u): Σ uᵏ w and Σ uᵏ w², for k = 0, 1, 2.
+struct WeightSums {
+  double linear[3];
+  double squared[3];
+};
+
+template <Simd>
+struct ModeKernels {
+  // Fills a panel with (x − origin) × scale, from a panel's worth of rows.
+  static void transpose(const float* const* rows, Index dims, const double* origin,
+                        const double* scale, float* panel);
+  static void transpose(const double* const* rows, Index dims, const double* origin,
+                        const double* scale, float* panel);
+
+  // Replaces the lower triangle of the symmetric positive definite `matrix` S (rows `stride`
+  // apart) by W such that WᵀW = S⁻¹. Returns false if S is not positive definite.
+  static bool whiten(double* matrix, Index dims, Index stride);
+
+  // out = |W x + offset|² for a panel. `tiles` holds W as [row tile][column][row in tile].
+  static void distances(const float* panel, Index dims, const float* tiles, const float* offset,
+                        float* out);
+
+  // out = |x − point|² for a panel.
+  static void plain_distances(const float* panel, Index dims, const float* point, float* out);
+
+  static float smallest(const float* values, Index count);
+
+  // weights = exp(−rate (distances − nearest)). `count` is a multiple of the panel width.
+  static WeightSums weigh(const float* distances, Index count, float nearest, float rate,
+                          float* weights);
+
+  // Counts the values whose size exceeds `threshold`, and NaNs.
+  static Index count_beyond(const float* values, Index count, float threshold);
+
+  // Adds Σ w y yᵀ, with y = (x − centre, 1), to the lower triangle of `sums`, over the samples of
+  // up to `kStagedPanels` panels whose weight exceeds `threshold`. `sums` is square and `staged`
+  // has as many rows: dims + 1, rounded up to whole tiles.
+  static void moments(const float* const* panels, Index count, Index dims, const float* weights,
+                      float threshold, const float* centre, float* staged, double* sums);
+};
+
+}  // namespace striate

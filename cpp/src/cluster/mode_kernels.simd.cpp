@@ -1,0 +1,228 @@
+#include "cluster/mode_kernels.hpp"
+
+#include <cmath>
+
+#include "runtime/simd.hpp"
+
+namespace striate {
+namespace {
+
+// Vectors across a register tile: AVX-512 has the registers for 4 × 4, the others for 4 × 2.
+constexpr Index kTileVectors = kLanes == 16 ? 4 : 2;
+
+// Beyond this exponent a weight is nothing, and its square is still a normal float.
+constexpr float kLargestExponent = 40;
+
+// Float partial sums are moved into doubles this often.
+constexpr Index kSumLength = 4096;
+
+template <class T>
+void transpose_rows(const T* const* rows, Index dims, const double* origin, const double* scale,
+                    float* panel) {
+  // The rows lie far apart. Touching every cache line first lets all the misses overlap.
+  constexpr auto kLine = static_cast<Index>(64 / sizeof(T));
+  for (Index i = 0; i < kPanelWidth; ++i) {
+    const volatile T* row = rows[i];
+    for (Index j = 0; j < dims + kLine - 1; j += kLine) {
+      [[maybe_unused]] const T touched = row[j < dims ? j : dims - 1];
+    }
+  }
+  for (Index j = 0; j < dims; ++j) {
+    const double from = origin[j];
+    const double gain = scale[j];
+    for (Index i = 0; i < kPanelWidth; ++i) {
+      panel[j * kPanelWidth + i] = static_cast<float>((rows[i][j] - from) * gain);
+    }
+  }
+}
+
+// Writes √w (x − centre) and √w as rows, leaving out vectors without weight. Returns their length.
+Index stage(const float* const* panels, Index count, Index dims, const float* weights,
+            float threshold, const float* centre, float* staged) {
+  Index length = 0;
+  for (Index panel = 0; panel < count; ++panel) {
+    for (Index lane = 0; lane < kPanelWidth; lane += kLanes) {
+      const Floats weight = load(weights + panel * kPanelWidth + lane);
+      const auto heavy = weight > Floats(threshold);
+      if (!xsimd::any(heavy)) continue;
+      const Floats root = xsimd::select(heavy, xsimd::sqrt(weight), Floats(0.0F));
+      const float* from = panels[panel] + lane;
+      for (Index i = 0; i < dims; ++i) {
+        const Floats centred = load(from + i * kPanelWidth) - Floats(centre[i]);
+        (root * centred).store_unaligned(staged + i * kStagedStride + length);
+      }
+      root.store_unaligned(staged + dims * kStagedStride + length);
+      length += kLanes;
+    }
+  }
+  return length;
+}
+
+// Adds the dot products of one tile of staged rows to `sums`.
+void add_products(const float* rows, const float* columns, Index length, double* sums,
+                  Index stride) {
+  Floats sum[kTileRows][kTileVectors];
+  for (auto& row : sum) {
+    for (Floats& value : row) value = Floats(0.0F);
+  }
+  for (Index s = 0; s < length; s += kLanes) {
+    Floats column[kTileVectors];
+    for (Index j = 0; j < kTileVectors; ++j) column[j] = load(columns + j * kStagedStride + s);
+    for (Index i = 0; i < kTileRows; ++i) {
+      const Floats row = load(rows + i * kStagedStride + s);
+      for (Index j = 0; j < kTileVectors; ++j) sum[i][j] = xsimd::fma(row, column[j], sum[i][j]);
+    }
+  }
+  for (Index i = 0; i < kTileRows; ++i) {
+    for (Index j = 0; j < kTileVectors; ++j) sums[i * stride + j] += lane_sum(sum[i][j]);
+  }
+}
+
+}  // namespace
+
+template <Simd level>
+void ModeKernels<level>::transpose(const float* const* rows, Index dims, const double* origin,
+                                   const double* scale, float* panel) {
+  transpose_rows(rows, dims, origin, scale, panel);
+}
+
+template <Simd level>
+void ModeKernels<level>::transpose(const double* const* rows, Index dims, const double* origin,
+                                   const double* scale, float* panel) {
+  transpose_rows(rows, dims, origin, scale, panel);
+}
+
+// Gaussian elimination in place: as the Schur complement leaves a column, L⁻¹ moves into it.
+template <Simd level>
+bool ModeKernels<level>::whiten(double* matrix, Index dims, Index stride) {
+  for (Index k = 0; k < dims; ++k) {
+    double* pivot_row = matrix + k * stride;
+    const double pivot = pivot_row[k];
+    if (!(pivot > 0)) return false;
+    for (Index i = k + 1; i < dims; ++i) {
+      double* row = matrix + i * stride;
+      const double factor = row[k] / pivot;
+      for (Index j = 0; j < stride; ++j) row[j] -= factor * pivot_row[j];
+      row[k] = -factor;
+    }
+    pivot_row[k] = 1;
+    const double scale = 1 / std::sqrt(pivot);
+    for (Index j = 0; j < stride; ++j) pivot_row[j] = j <= k ? scale * pivot_row[j] : 0;
+  }
+  return true;
+}
+
+template <Simd level>
+void ModeKernels<level>::distances(const float* panel, Index dims, const float* tiles,
+                                   const float* offset, float* out) {
+  for (Index lane = 0; lane < kPanelWidth; lane += kTileVectors * kLanes) {
+    Floats squared[kTileVectors];
+    for (Floats& value : squared) value = Floats(0.0F);
+    for (Index top = 0; top < dims; top += kTileRows) {
+      Floats white[kTileRows][kTileVectors];
+      for (Index i = 0; i < kTileRows; ++i) {
+        for (Floats& value : white[i]) value = Floats(offset[top + i]);
+      }
+      const Index columns = top + kTileRows < dims ? top + kTileRows : dims;  // W is triangular.
+      for (Index j = 0; j < columns; ++j) {
+        Floats x[kTileVectors];
+        for (Index v = 0; v < kTileVectors; ++v) {
+          x[v] = load(panel + j * kPanelWidth + lane + v * kLanes);
+        }
+        for (Index i = 0; i < kTileRows; ++i) {
+          const Floats entry(tiles[top * dims + j * kTileRows + i]);
+          for (Index v = 0; v < kTileVectors; ++v) {
+            white[i][v] = xsimd::fma(entry, x[v], white[i][v]);
+          }
+        }
+      }
+      for (const auto& row : white) {
+        for (Index v = 0; v < kTileVectors; ++v) {
+          squared[v] = xsimd::fma(row[v], row[v], squared[v]);
+        }
+      }
+    }
+    for (Index v = 0; v < kTileVectors; ++v) squared[v].store_unaligned(out + lane + v * kLanes);
+  }
+}
+
+template <Simd level>
+void ModeKernels<level>::plain_distances(const float* panel, Index dims, const float* point,
+                                         float* out) {
+  for (Index lane = 0; lane < kPanelWidth; lane += kLanes) {
+    Floats squared(0.0F);
+    for (Index j = 0; j < dims; ++j) {
+      const Floats difference = load(panel + j * kPanelWidth + lane) - Floats(point[j]);
+      squared = xsimd::fma(difference, difference, squared);
+    }
+    squared.store_unaligned(out + lane);
+  }
+}
+
+template <Simd level>
+float ModeKernels<level>::smallest(const float* values, Index count) {
+  Floats least = load(values);
+  for (Index i = kLanes; i < count; i += kLanes) least = xsimd::min(least, load(values + i));
+  float lanes[kLanes];
+  least.store_unaligned(lanes);
+  float result = lanes[0];
+  for (const float lane : lanes) result = lane < result ? lane : result;
+  return result;
+}
+
+template <Simd level>
+WeightSums ModeKernels<level>::weigh(const float* distances, Index count, float nearest, float rate,
+                                     float* weights) {
+  WeightSums sums{};
+  for (Index first = 0; first < count; first += kSumLength) {
+    Floats linear[3] = {Floats(0.0F), Floats(0.0F), Floats(0.0F)};
+    Floats squared[3] = {Floats(0.0F), Floats(0.0F), Floats(0.0F)};
+    const Index end = first + kSumLength < count ? first + kSumLength : count;
+    for (Index i = first; i < end; i += kLanes) {
+      const Floats exponent = xsimd::min(Floats(rate) * (load(distances + i) - Floats(nearest)),
+                                         Floats(kLargestExponent));
+      const Floats weight = xsimd::exp(-exponent);
+      weight.store_unaligned(weights + i);
+      Floats term = weight;
+      for (int k = 0; k < 3; ++k) {
+        linear[k] += term;
+        squared[k] = xsimd::fma(term, weight, squared[k]);
+        term *= exponent;
+      }
+    }
+    for (int k = 0; k < 3; ++k) {
+      sums.linear[k] += lane_sum(linear[k]);
+      sums.squared[k] += lane_sum(squared[k]);
+    }
+  }
+  return sums;
+}
+
+template <Simd level>
+Index ModeKernels<level>::count_beyond(const float* values, Index count, float threshold) {
+  Index beyond = 0;
+  for (Index i = 0; i < count; ++i) beyond += std::fabs(values[i]) <= threshold ? 0 : 1;
+  return beyond;
+}
+
+template <Simd level>
+void ModeKernels<level>::moments(const float* const* panels, Index count, Index dims,
+                                 const float* weights, float threshold, const float* centre,
+                                 float* staged, double* sums) {
+  const Index length = stage(panels, count, dims, weights, threshold, centre, staged);
+  if (length == 0) return;
+  const Index side = (dims + kTileRows) / kTileRows * kTileRows;
+  for (Index i = dims + 1; i < side; ++i) {
+    for (Index s = 0; s < length; ++s) staged[i * kStagedStride + s] = 0;
+  }
+  for (Index top = 0; top < side; top += kTileRows) {
+    for (Index left = 0; left < top + kTileRows; left += kTileVectors) {
+      add_products(staged + top * kStagedStride, staged + left * kStagedStride, length,
+                   sums + top * side + left, side);
+    }
+  }
+}
+
+template struct ModeKernels<kLevel>;
+
+}  // namespace striate

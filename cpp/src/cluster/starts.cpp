@@ -1,0 +1,98 @@
+#include "cluster/starts.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace striate {
+namespace {
+
+// With these, a cluster of a twentieth of the samples has a candidate 96 times in 100.
+constexpr Index kReferences = 1024;
+constexpr Index kCandidates = 64;
+constexpr Index kNeighbours = 16;
+
+// A sample lies off its own peak: in many dimensions, its ball is √2 as wide as the peak's.
+constexpr double kRivalRadius = 1.6;
+
+// A valley's density is lower than at both ends by this factor: three standard errors of the
+// estimate.
+constexpr double kValleyDepth = 2.2;
+
+}  // namespace
+
+Scout::Scout(const Cloud& cloud)
+    : cloud_(&cloud),
+      references_(std::min(cloud.count(), kReferences)),
+      neighbours_(std::min(kNeighbours, references_ / 4 + 1)),
+      distances_(panels_for(references_) * kPanelWidth) {
+  for (Index slot = 0; slot < std::min(kCandidates, references_ / 8); ++slot) {
+    std::vector<float> point(cloud.dims());
+    for (Index j = 0; j < cloud.dims(); ++j) point[j] = cloud.sample(slot)[j * kPanelWidth];
+    candidates_.push_back({point, sparseness(point)});
+  }
+  std::ranges::stable_sort(candidates_, std::ranges::greater(), &Candidate::sparseness);
+}
+
+double Scout::sparseness(const std::vector<float>& point) {
+  dispatch<ModeKernels>([&](auto k) {
+    for (Index slot = 0; slot < references_; slot += kPanelWidth) {
+      k.plain_distances(cloud_->sample(slot), cloud_->dims(), point.data(), &distances_[slot]);
+    }
+  });
+  // Samples on the point itself add to the count but cannot set the radius, or rounded data would
+  // show a peak at every value.
+  Index held = neighbours_;
+  nearest_.assign(neighbours_, std::numeric_limits<float>::max());
+  for (Index slot = 0; slot < references_; ++slot) {
+    const float distance = distances_[slot];
+    if (distance >= nearest_.back()) continue;
+    if (distance == 0) {
+      ++held;
+      continue;
+    }
+    Index rank = neighbours_ - 1;
+    for (; rank > 0 && nearest_[rank - 1] > distance; --rank) nearest_[rank] = nearest_[rank - 1];
+    nearest_[rank] = distance;
+  }
+  return std::log(nearest_.back()) / 2 -
+         std::log(static_cast<double>(held) / static_cast<double>(neighbours_)) /
+             static_cast<double>(cloud_->dims());
+}
+
+bool Scout::valley_between(const Candidate& from, const Candidate& to) {
+  const double floor = std::max(from.sparseness, to.sparseness) +
+                       std::log(kValleyDepth) / static_cast<double>(cloud_->dims());
+  std::vector<float> point(from.point.size());
+  return std::ranges::any_of(std::initializer_list<float>{0.3F, 0.6F}, [&](float along) {
+    for (Index j = 0; j < cloud_->dims(); ++j) {
+      point[j] = from.point[j] + along * (to.point[j] - from.point[j]);
+    }
+    return sparseness(point) > floor;
+  });
+}
+
+std::optional<Start> Scout::next(const std::vector<Peak>& peaks) {
+  std::vector<Candidate> known;
+  double best = std::numeric_limits<double>::infinity();
+  for (const Peak& peak : peaks) {
+    std::vector<float> point(peak.location.size());
+    std::ranges::transform(peak.location, point.begin(),
+                           [](double value) { return static_cast<float>(value); });
+    known.push_back({point, sparseness(point)});
+    best = std::min(best, known.back().sparseness);
+  }
+  const double clearly_denser = std::log(kValleyDepth) / static_cast<double>(cloud_->dims());
+  while (!candidates_.empty() && candidates_.back().sparseness < best + std::log(kRivalRadius)) {
+    const Candidate candidate = std::move(candidates_.back());
+    candidates_.pop_back();
+    if (candidate.sparseness < best - clearly_denser ||
+        std::ranges::all_of(known, [&](const auto& to) { return valley_between(candidate, to); })) {
+      return Start{candidate.point,
+                   static_cast<double>(neighbours_) / static_cast<double>(references_)};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace striate

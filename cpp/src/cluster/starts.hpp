@@ -1,0 +1,38 @@
+// Where else a climb should start.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "cluster/climb.hpp"
+
+namespace striate {
+
+// Scouts a subsample for dense places, by the distance to the k-th nearest neighbour. That costs
+// far less than a climb, so densities with one peak pay for one climb only.
+class Scout {
+ public:
+  explicit Scout(const Cloud& cloud);
+
+  // The densest untried sample that rivals the best peak and lies across a valley from every peak.
+  [[nodiscard]] std::optional<Start> next(const std::vector<Peak>& peaks);
+
+ private:
+  struct Candidate {
+    std::vector<float> point;
+    double sparseness;
+  };
+
+  // The log of the radius of a ball that holds k samples.
+  double sparseness(const std::vector<float>& point);
+  bool valley_between(const Candidate& from, const Candidate& to);
+
+  const Cloud* cloud_;
+  Index references_;
+  Index neighbours_;
+  std::vector<Candidate> candidates_;  // Densest last.
+  std::vector<float> distances_;
+  std::vector<float> nearest_;
+};
+
+}  // namespace striate
