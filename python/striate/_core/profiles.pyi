@@ -1,0 +1,36 @@
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+LEVELS: int
+POINT_SPREAD: float
+BINS: int
+
+def quad_tree(
+    image: NDArray[Any],
+    srgb: bool,
+    levels: int,
+    point_spread: float,
+    blur: float,
+    negate: bool,
+    keep_clipped: bool,
+    seed: int,
+    threads: int,
+) -> list[NDArray[np.float32]]: ...
+def sample(
+    levels: Sequence[NDArray[np.float32]],
+    given: bool,
+    count: int,
+    filters: NDArray[np.float32],
+    projection: NDArray[np.float32],
+    bins: int,
+    first_level: int,
+    brightness: int,
+    steepness: int,
+    seed: int,
+    threads: int,
+) -> tuple[
+    NDArray[np.float32], NDArray[np.float32], NDArray[np.float32], list[int], int, int, int
+]: ...

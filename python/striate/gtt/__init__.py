@@ -1,0 +1,24 @@
+"""Geometric Texton Theory: the likeliest forms of local structure, and the classes they induce."""
+
+from striate.gtt.black import apodized_distance
+from striate.gtt.classes import CLASSES, classify, plot_classes
+from striate.gtt.icons import NORMS, icon
+from striate.gtt.leaves import dead_leaves
+from striate.gtt.model import TemplateModel, fit_templates, step_blur
+from striate.gtt.profiles import ml_profiles
+from striate.gtt.study import ProfileStudy
+
+__all__ = [
+    "CLASSES",
+    "NORMS",
+    "ProfileStudy",
+    "TemplateModel",
+    "apodized_distance",
+    "classify",
+    "dead_leaves",
+    "fit_templates",
+    "icon",
+    "ml_profiles",
+    "plot_classes",
+    "step_blur",
+]

@@ -1,0 +1,67 @@
+"""Real profiles that lie nearest to the modes, with their surroundings (figures 10, 12 and 13)."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from striate.gtt.geometry import SAMPLES
+from striate.gtt.settings import Settings
+from striate.gtt.sources import Fault, Picture
+
+_PATCH_RADIUS = 3 * SAMPLES // 4
+_OVERVIEW_SIDE = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """The real profile with the most weight in one bin's mode.
+
+    Attributes
+    ----------
+    bin : int
+        Its phase bin.
+    image : int
+        Its image, as an index into the study's `images`.
+    place : ndarray, (4,)
+        x and y of its centre, and of the step between its samples, in the image's pixels.
+    profile : ndarray, (64,)
+        Its canonical form.
+    patch : ndarray of uint8
+        Its surroundings at its own level of the quad tree, with the profile at the centre.
+    overview : ndarray of uint8
+        The whole image, reduced.
+    reduction : int
+        Image pixels across one pixel of the overview.
+    """
+
+    bin: int
+    image: int
+    place: NDArray[np.float32]
+    profile: NDArray[np.float64]
+    patch: NDArray[np.uint8]
+    overview: NDArray[np.uint8]
+    reduction: int
+
+
+def _for_display(light: NDArray[np.float32]) -> NDArray[np.uint8]:
+    low, high = np.percentile(light, [0.5, 99.5])
+    return np.asarray(np.sqrt(np.interp(light, [low, high], [0, 1])) * 255, dtype=np.uint8)
+
+
+def surroundings(
+    request: tuple[Picture, NDArray[np.float32], Settings],
+) -> tuple[NDArray[np.uint8], NDArray[np.uint8], int]:
+    """Return the patch, overview and reduction of the example at a place in a picture."""
+    picture, place, settings = request
+    tree = replace(settings.imaging, keep_clipped=True).quad_tree(picture, 0, levels=12)
+    if isinstance(tree, Fault):
+        raise ValueError(tree.message)
+    level = round(np.log2(np.hypot(*place[2:])))
+    reach = np.arange(-_PATCH_RADIUS, _PATCH_RADIUS + 1)
+    columns, rows = np.rint(place[:2, None] / 2**level).astype(int) + reach
+    patch = tree[level].take(rows, axis=0, mode="clip").take(columns, axis=1, mode="clip")
+    coarse = min(len(tree) - 1, max(0, int(np.log2(max(tree[0].shape) / _OVERVIEW_SIDE))))
+    return _for_display(patch), _for_display(tree[coarse]), 2**coarse

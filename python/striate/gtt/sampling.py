@@ -1,0 +1,103 @@
+"""Canonical profiles from one image, or from one batch of noise (sections 3.1.1 and 3.1.2)."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from striate._core import profiles as _profiles
+from striate.gtt.black import MEASURES
+from striate.gtt.geometry import SAMPLES
+from striate.gtt.settings import LEVELS, Settings, black_space
+from striate.gtt.sources import Fault, Picture, barren, seeds
+
+NOISES = ("gaussian", "brownian")
+
+# An image is judged flat or clipped throughout only on this many profiles.
+_FEWEST_TO_JUDGE = 200
+
+
+class Order(NamedTuple):
+    """A request for profiles, from a picture or from the noise of that name."""
+
+    origin: Picture | str
+    size: int
+    task: tuple[int, int]
+    settings: Settings
+    threads: int
+
+
+@dataclass(frozen=True, eq=False)
+class Draw:
+    """Profiles in order of phase bin. The fields are those of the core's `ProfileOutputs`."""
+
+    coordinates: NDArray[np.float32]
+    places: NDArray[np.float32]
+    jets: NDArray[np.float32]
+    starts: list[int]
+    drawn: int
+    clipped: int
+    flat: int
+
+    def bin(self, k: int) -> NDArray[np.float32]:
+        """Return the black coordinates of the profiles in bin k."""
+        return self.coordinates[self.starts[k] : self.starts[k + 1]]
+
+    def place(self, k: int, row: int) -> NDArray[np.float32]:
+        """Return where one profile of bin k lies."""
+        return np.array(self.places[self.starts[k] + row])
+
+    def profile(self, k: int, row: int, order: int) -> NDArray[np.float64]:
+        """Return one profile of bin k, in canonical form."""
+        jet = self.jets[self.starts[k] + row]
+        canonical = np.append(0, jet / np.hypot(*jet))[: order + 1]
+        return black_space(order).restore(self.bin(k)[row], canonical)
+
+
+def draw_profiles(order: Order) -> Draw | Fault:
+    """Fill an order, or say why its picture cannot."""
+    origin, count, task, settings, threads = order
+    dither_seed, line_seed = seeds(settings.seed, *task)
+    levels = LEVELS[settings.levels]
+    tree: list[NDArray[np.float32]] | Fault
+    if isinstance(origin, str):
+        tree = [_noise(origin, count << int(np.abs(settings.halves).sum()), line_seed)]
+    else:
+        smallest = ((SAMPLES - 1) << levels.start) + 1
+        tree = settings.imaging.quad_tree(
+            origin, dither_seed, smallest=smallest, levels=levels.stop, threads=threads
+        )
+    if isinstance(tree, Fault):
+        return tree
+    return Draw(
+        *_profiles.sample(
+            tree,
+            isinstance(origin, str),
+            count,
+            MEASURES[: settings.order + 1].astype(np.float32),
+            black_space(settings.order).projection.astype(np.float32),
+            settings.bins,
+            levels.start,
+            *settings.halves,
+            line_seed,
+            threads,
+        )
+    )
+
+
+def judge(origin: Picture | str, draw: Draw | Fault) -> Fault | None:
+    """Return the reason to leave a picture out of the study, if its draw shows one."""
+    if isinstance(draw, Fault):
+        return draw
+    if isinstance(origin, Picture) and draw.clipped + draw.flat == draw.drawn >= _FEWEST_TO_JUDGE:
+        return barren(origin, draw.clipped, draw.flat)
+    return None
+
+
+def _noise(kind: str, count: int, seed: int) -> NDArray[np.float32]:
+    steps = np.random.default_rng(seed).standard_normal((count, SAMPLES), np.float32)
+    # The paper also draws a starting level, which the canonical form removes.
+    return steps.cumsum(axis=1, out=steps) if kind == "brownian" else steps

@@ -1,0 +1,133 @@
+"""The result of a maximum-likelihood study of profiles."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from striate import io
+from striate.gtt.black import apodized_distance
+from striate.gtt.examples import Example
+from striate.gtt.settings import Settings
+from striate.gtt.support import FEW_IMAGES, margin
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_FORMAT = ("profile study", 1)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ProfileStudy:
+    """The result of `ml_profiles`.
+
+    Attributes
+    ----------
+    phases : ndarray, (bins,)
+        The centre of each bin: −π/2 is a light bar, 0 an edge and π/2 a dark bar.
+    profiles : ndarray, (repeats, bins, 64)
+        The most likely profile in each bin, with the canonical jet of its phase.
+    effective_images : ndarray, (repeats, bins)
+        How many images each mode rests on: (ΣW)² / ΣW² of their shares W of its aperture. Each
+        profile of noise counts as an image.
+    leading_images, leading_shares : ndarray, (repeats, bins)
+        The image with the largest share, as an index into `images` (-1 for noise), and that share.
+    counts : ndarray, (repeats, bins)
+        The profiles in each bin.
+    converged : ndarray of bool, (repeats, bins)
+        Whether each climb came to rest.
+    resampled : ndarray, (resamples, bins, 64)
+        The modes of random halves of the images. NaN where a half had too few profiles.
+    jets : ndarray, (n, 2)
+        m1 and σ·m2 of a sample of the profiles, with each image's range as the unit.
+    drawn, clipped, flat : int
+        The profiles read in all repeats, and those dropped for each reason.
+    images, skipped : tuple of str
+        The names of the images used, and why any others were not.
+    examples : tuple of Example
+        The real profiles nearest to the first, middle and last bins' modes.
+    settings : Settings
+        The arguments of the study.
+    """
+
+    phases: NDArray[np.float64]
+    profiles: NDArray[np.float64]
+    effective_images: NDArray[np.float64]
+    leading_images: NDArray[np.int64]
+    leading_shares: NDArray[np.float64]
+    counts: NDArray[np.int64]
+    converged: NDArray[np.bool_]
+    resampled: NDArray[np.float64]
+    jets: NDArray[np.float32]
+    drawn: int
+    clipped: int
+    flat: int
+    images: tuple[str, ...]
+    skipped: tuple[str, ...]
+    examples: tuple[Example, ...]
+    settings: Settings
+
+    @property
+    def mean(self) -> NDArray[np.float64]:
+        """The mean of the repeats, (bins, 64)."""
+        return np.asarray(self.profiles.mean(axis=0))
+
+    @property
+    def margin(self) -> NDArray[np.float64]:
+        """Half-widths of 95% intervals about `mean`, from resampling whole images; else NaN."""
+        return margin(self.mean, self.resampled)
+
+    @property
+    def scatter(self) -> float:
+        """The RMS normalised distance between repeats. They share images, so it flatters."""
+        first, second = np.triu_indices(len(self.profiles), 1)
+        squares = apodized_distance(self.profiles[first], self.profiles[second]) ** 2
+        return float(np.sqrt(squares.mean())) if squares.size else np.nan
+
+    @property
+    def fragile(self) -> NDArray[np.bool_]:
+        """The bins whose modes rest on fewer than five effective images."""
+        return np.asarray(self.effective_images.mean(axis=0) < FEW_IMAGES)
+
+    def __repr__(self) -> str:
+        repeats, bins = self.counts.shape
+        origin = f"{len(self.images)} images" if self.images else "noise"
+        return (
+            f"ProfileStudy({origin}, {repeats} x {self.settings.count} profiles, "
+            f"{self.fragile.sum()} of {bins} bins rest on few images)"
+        )
+
+    def plot(self) -> Figure:
+        """Draw the paper's figure 7, with the images behind each bin."""
+        from striate.plot.profiles import draw_study
+
+        return draw_study(self)
+
+    def save(self, path: io.PathLike) -> None:
+        """Write a versioned ``.npz`` file, which `load` reads."""
+        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
+        arrays.update(settings=self.settings.to_json(), examples=len(self.examples))
+        for index, example in enumerate(self.examples):
+            arrays.update({f"example{index}_{key}": value for key, value in vars(example).items()})
+        io.save_arrays(path, *_FORMAT, arrays)
+
+    @classmethod
+    def load(cls, path: io.PathLike) -> ProfileStudy:
+        """Read what `save` wrote."""
+        saved: dict[str, Any] = {
+            name: array if array.ndim else array.item()
+            for name, array in io.load_arrays(path, *_FORMAT).items()
+        }
+        saved.update(
+            images=tuple(saved["images"].tolist()),
+            skipped=tuple(saved["skipped"].tolist()),
+            settings=Settings.from_json(saved["settings"]),
+            examples=tuple(
+                Example(*(saved[f"example{index}_{field.name}"] for field in fields(Example)))
+                for index in range(saved["examples"])
+            ),
+        )
+        return cls(*(saved[field.name] for field in fields(cls)))

@@ -1,0 +1,50 @@
+"""How many images a result rests on, and how far it moves when they are resampled."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+FEW_IMAGES = 5
+"""A mode with fewer effective images than this says more about them than about the collection."""
+
+FEWEST_TO_RESAMPLE = 4
+"""Images needed before halves of a collection mean anything."""
+
+
+def effective_images(weights: ArrayLike, images: ArrayLike) -> float:
+    """Return (ΣW)² / ΣW², where W is the total weight of one image's samples.
+
+    Examples
+    --------
+    >>> effective_images([0.25, 0.25, 0.5], [0, 0, 1])
+    2.0
+    """
+    totals = np.bincount(np.asarray(images), np.asarray(weights))
+    return float(totals.sum() ** 2 / (totals @ totals))
+
+
+def random_halves(images: int, count: int, seed: int) -> list[NDArray[np.intp]]:
+    """Return `count` halves of ``range(images)``, in complementary pairs.
+
+    An estimate from half of the images strays from the whole collection's as far as that strays
+    from the population's. Unlike the bootstrap, halving makes no duplicate profiles, which a mode
+    finder would take for peaks.
+    """
+    rng = np.random.default_rng(seed)
+    splits = (np.array_split(rng.permutation(images), 2) for _ in range((count + 1) // 2))
+    return [np.sort(half) for split in splits for half in split][:count]
+
+
+def margin(estimate: ArrayLike, resampled: ArrayLike) -> NDArray[np.float64]:
+    """Return the half-width of a 95% interval, from estimates on halves along the first axis.
+
+    It is NaN where fewer than four halves gave an estimate.
+    """
+    from scipy.special import stdtrit
+
+    squares = np.subtract(resampled, estimate, dtype=np.float64) ** 2
+    count = np.isfinite(squares).sum(axis=0)
+    count = np.where(count >= 4, count, np.nan)
+    # Complementary halves mirror each other, so a pair is one degree of freedom.
+    return np.asarray(stdtrit(count / 2, 0.975) * np.sqrt(np.nansum(squares, axis=0) / count))
