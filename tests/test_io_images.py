@@ -222,6 +222,20 @@ def test_a_stack_cut_after_its_first_page_is_truncated(tmp_path):
         imread(path)
 
 
+def test_a_tiff_cut_within_its_trailing_tags_is_truncated(tmp_path):
+    Image.fromarray(RGB).save(path := tmp_path / "a.tif", compression="tiff_lzw")
+    path.write_bytes(path.read_bytes()[:-2])
+    with pytest.raises(ValueError, match="truncated"):
+        imread(path)
+
+
+def test_a_palette_tiff_with_alpha(tmp_path):
+    picture = Image.fromarray(RGB).convert("P").convert("PA")
+    picture.putalpha(0)
+    picture.save(tmp_path / "a.tif")
+    assert (imread(tmp_path / "a.tif") == 1).all()
+
+
 def test_text_is_not_an_image(tmp_path):
     (tmp_path / "a.jpg").write_text("<html>Not found</html>")
     with pytest.raises(ValueError, match=r"a.jpg is not an image"):

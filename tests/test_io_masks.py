@@ -37,6 +37,7 @@ def save(folder, pixels, name="mask.png", palette=None, **options):
         (np.dstack([PHOTO, DISK * 255]), {}),
         (~DISK * 1, {"palette": [255, 255, 255, 0, 0, 0]}),
         (DISK * 255, {"name": "mask.jpg"}),
+        (DISK * 255, {"name": "mask.jpg", "quality": 100}),
         (DISK[..., None] * [255, 255, 255], {"name": "mask.jpg", "quality": 60}),
     ],
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import struct
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -18,6 +19,7 @@ MAX_PIXELS = 2**28
 _MAX_SAMPLES = 4 * MAX_PIXELS
 _VAN_HATEREN_SHAPE = (1024, 1536)
 _EXIF_ORIENTATION = 274
+_TIFF_PIXEL_TAGS = (258, 259, 262, 273, 279, 320, 324, 325, 338, 339, 347)
 
 
 class Page(NamedTuple):
@@ -28,6 +30,7 @@ class Page(NamedTuple):
     palette: NDArray[Any] | None = None  # (entries, 3), indexed by the samples
     premultiplied: bool = False
     bands: bool = False  # the channels are neither grey nor RGB
+    lossy: bool = False
 
     def colours(self) -> NDArray[Any]:
         """Return the samples with the palette applied."""
@@ -148,7 +151,7 @@ def _picture(data: bytes, page: int | None) -> Page:
         return Page(samples.astype(np.uint16))
     if samples.shape[2] in (2, 4):
         return Page(samples[..., :-1], samples[..., -1:])
-    return Page(samples)
+    return Page(samples, lossy=image.format == "JPEG")
 
 
 def _open_picture(data: bytes) -> ImageFile:
@@ -196,10 +199,22 @@ def _tiff_page(tiff: Any, page: int | None) -> Any:
     if pages[0].imagedepth > 1 or (tiff.imagej_metadata or {}).get("images", 1) > len(pages):
         raise _RefusedError("is a stack stored as a single page; save it with one page per image")
     stored = pages[_choose_page(page, len(pages))]
+    if _lost_tags(tiff, stored):
+        raise _RefusedError("is truncated or damaged (part of its description is missing)")
     extents = zip(stored.dataoffsets, stored.databytecounts, strict=True)
     if max(offset + count for offset, count in extents) > tiff.filehandle.size:
         raise _RefusedError("is truncated (its pixels run past the end of the file)")
     return stored
+
+
+def _lost_tags(tiff: Any, stored: Any) -> bool:
+    """Tell whether tifffile skipped a tag that describes the pixels, and used a default."""
+    layout, file = tiff.tiff, tiff.filehandle
+    file.seek(stored.offset)
+    (count,) = struct.unpack(layout.tagnoformat, file.read(layout.tagnosize))
+    entries = np.frombuffer(file.read(count * layout.tagsize), f"{layout.byteorder}u2")
+    codes = entries[:: layout.tagsize // 2].tolist()
+    return any(code in _TIFF_PIXEL_TAGS and code not in stored.tags for code in codes)
 
 
 def _interpret_tiff(samples: NDArray[Any], stored: Any) -> Page:
@@ -220,10 +235,8 @@ def _interpret_tiff(samples: NDArray[Any], stored: Any) -> Page:
             f"holds {getattr(model, 'name', model)} samples of type {samples.dtype}; "
             "save it as grey or RGB"
         )
-    if model == PHOTOMETRIC.PALETTE:
-        table = stored.colormap.T  # 16 bits an entry, though some programs fill only the low 8
-        return Page(samples, palette=(table >> 8 if table.max() > 255 else table).astype(np.uint8))
-    if samples.dtype.kind == "u" and stored.bitspersample in range(2, 8 * samples.itemsize):
+    packed = samples.dtype.kind == "u" and stored.bitspersample in range(2, 8 * samples.itemsize)
+    if packed and model != PHOTOMETRIC.PALETTE:
         gain = white(samples) / (2**stored.bitspersample - 1)
         samples = np.rint(samples * np.float32(gain)).astype(samples.dtype)
 
@@ -232,6 +245,9 @@ def _interpret_tiff(samples: NDArray[Any], stored: Any) -> Page:
         samples, alpha = samples[..., :-1], samples[..., -1:]
     if samples.shape[2] != channels:
         return Page(samples, bands=True)
+    if model == PHOTOMETRIC.PALETTE:
+        table = stored.colormap.T  # 16 bits an entry, though some programs fill only the low 8
+        return Page(samples, alpha, (table >> 8 if table.max() > 255 else table).astype(np.uint8))
     if model == PHOTOMETRIC.MINISWHITE:
         samples = white(samples) - samples if samples.dtype.kind == "f" else ~samples
     if model == PHOTOMETRIC.SEPARATED:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from striate.io._decoders import Page, decode, white
 from striate.io._saving import PathLike
 
-# Up to this many values are always taken as labels, never as the shades of a soft outline.
+# In a lossless file, fewer values than this are labels, never the shades of a soft outline.
 _FEW_VALUES = 8
 # More colours than this on a transparent ground are a cut-out photograph, not labels.
 _MANY_COLOURS = 64
@@ -108,7 +108,7 @@ def _labels(page: Page) -> tuple[NDArray[Any], NDArray[np.bool_], bool]:
         if count == 1 or count > _MANY_COLOURS:
             return np.where(opaque, labels[opaque].max() or 1, 0), opaque, in_colour
         return np.where(painted, labels, 0), painted & (brightness != 0), in_colour
-    if _has_soft_outline(brightness):
+    if _has_soft_outline(brightness, page.lossy):
         marked = brightness > brightness.max() / 2
         if not in_colour or _one_hue(colours[marked]):
             return np.where(marked, labels.flat[brightness.argmax()], 0), marked, in_colour
@@ -128,12 +128,12 @@ def _one_hue(colours: NDArray[Any]) -> bool:
     return bool((np.abs(hues - np.median(hues, axis=0)).max(axis=1) > 0.4).mean() < 0.02)
 
 
-def _has_soft_outline(values: NDArray[Any]) -> bool:
+def _has_soft_outline(values: NDArray[Any], lossy: bool) -> bool:
     """Tell one bright shape with shaded edges from a map of labels or a photograph."""
     top = float(values.max())
     if values.dtype.kind == "u" and top < white(values) / 4:
         return False
-    if len(np.unique(values[values != 0])) < _FEW_VALUES:
+    if not lossy and len(np.unique(values[values != 0])) < _FEW_VALUES:
         return False
     between = (values > 0.1 * top) & (values < 0.8 * top)
     # Shades come from an edge only if none of them covers a patch of 3 x 3 pixels.
