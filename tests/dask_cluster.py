@@ -3,15 +3,18 @@
 import pytest
 
 
-@pytest.fixture(scope="module")
-def cluster():
-    """Two worker processes of one thread each."""
-    distributed = pytest.importorskip("distributed")
-    with distributed.LocalCluster(
-        n_workers=2,
+def start_cluster(workers, **scheduler):
+    """Worker processes of one thread each."""
+    return pytest.importorskip("distributed").LocalCluster(
+        n_workers=workers,
         threads_per_worker=1,
         host="127.0.0.1",
         dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-    ) as started:
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0", **scheduler},
+    )
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with start_cluster(2) as started:
         yield started

@@ -1,9 +1,10 @@
 """The resumable runner, on a job that only reads a number from a file."""
 
 import json
+import multiprocessing
 import os
 import shutil
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import numpy as np
 import pytest
 
 import striate
+from dask_cluster import start_cluster
 from striate import batch
 
 
@@ -114,6 +116,30 @@ def test_cores_are_not_oversubscribed(jobs):
     with ThreadPoolExecutor(2) as executor:
         values(reader := Reader(), jobs[:1], threads=4, executor=executor)
     assert reader.threads == {1}
+
+
+def test_a_row_that_kills_its_workers_fails_alone(monkeypatch):
+    def square(x, threads):
+        return os._exit(1) if x == 2 else x * x
+
+    with (
+        start_cluster(1, allowed_failures=0) as cluster,
+        batch.connect(cluster.scheduler_address) as executor,
+    ):
+        assert values(square, [{"x": 3}], executor=executor) == [9]
+        assert "died" in values(square, [{"x": 2}], executor=executor)[0]
+        monkeypatch.setattr(striate, "__version__", "99")
+        with pytest.raises(ValueError, match="install 99"):
+            values(square, [{"x": 3}], executor=executor)
+
+
+def test_a_broken_pool_is_an_error_not_a_bad_row():
+    spawn = multiprocessing.get_context("spawn")
+    with (
+        ProcessPoolExecutor(1, spawn, os._exit, (1,)) as executor,
+        pytest.raises(OSError, match="run again to continue"),
+    ):
+        values(dict, [{"x": 1}], executor=executor)
 
 
 def test_a_journal_of_format_1_continues(tmp_path, monkeypatch):

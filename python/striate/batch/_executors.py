@@ -29,6 +29,7 @@ def imap(
     executor: Executor | None = None,
     threads: int | None = None,
     window: int | None = None,
+    on_crash: Callable[[Item], Value] | None = None,
 ) -> Generator[Value, None, None]:
     """Yield ``function(item)`` in order, drawing on `items` only as results are taken.
 
@@ -47,6 +48,8 @@ def imap(
         The number of those threads.
     window : int, optional
         The most calls in flight: by default 16 a thread, or 1024 on an executor.
+    on_crash : callable, optional
+        Gives the value for an item that Dask abandons because its workers keep dying.
 
     Examples
     --------
@@ -54,7 +57,7 @@ def imap(
     [3, 1, 2]
     """
     if executor is not None:
-        yield from _ordered(executor, function, items, window or _EXECUTOR_WINDOW)
+        yield from _ordered(executor, function, items, window or _EXECUTOR_WINDOW, on_crash)
     elif (count := worker_count(threads)) == 1:
         yield from map(function, items)
     else:
@@ -68,25 +71,33 @@ def worker_count(threads: int | None) -> int:
 
 
 def _ordered(
-    executor: Executor, function: Callable[[Item], Value], items: Iterable[Item], window: int
+    executor: Executor,
+    function: Callable[[Item], Value],
+    items: Iterable[Item],
+    window: int,
+    on_crash: Callable[[Item], Value] | None = None,
 ) -> Iterator[Value]:
-    pending: deque[Future[Value]] = deque()
+    pending: deque[tuple[Item, Future[Value]]] = deque()
 
     def oldest() -> Value:
-        while not pending[0].done():  # on Windows, a wait without a timeout is deaf to Ctrl-C
+        item, future = pending[0]
+        while not future.done():  # on Windows, a wait without a timeout is deaf to Ctrl-C
             with suppress(TimeoutError):
-                pending[0].exception(_POLL_SECONDS)
-        return pending.popleft().result()
+                future.exception(_POLL_SECONDS)
+        pending.popleft()
+        if on_crash and type(future.exception()).__name__ == "KilledWorker":
+            return on_crash(item)
+        return future.result()
 
     try:
         for item in items:
-            pending.append(executor.submit(function, item))
-            while pending and (len(pending) >= window or pending[0].done()):
+            pending.append((item, executor.submit(function, item)))
+            while pending and (len(pending) >= window or pending[0][1].done()):
                 yield oldest()
         while pending:
             yield oldest()
     finally:
-        for future in pending:
+        for _, future in pending:
             future.cancel()
 
 

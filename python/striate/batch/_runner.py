@@ -115,9 +115,11 @@ def run(
 
         # Cores go to separate jobs first, and only the spare ones to threads within a job.
         workers = max(1, min(cores, len(todo)))
-        attempt = partial(_attempt, function, cores // workers if executor is None else 1)
+        inner_threads = cores // workers if executor is None else 1
+        attempt = partial(_attempt, striate.__version__, function, inner_threads)
         work = ((i, _absolute(jobs[i])) for i in todo)
-        with closing(imap(attempt, work, executor=executor, threads=workers)) as outcomes:
+        outcomes = imap(attempt, work, executor=executor, threads=workers, on_crash=_crashed)
+        with closing(outcomes):
             shown = (
                 _with_progress(outcomes, len(jobs) - len(todo), len(jobs)) if progress else outcomes
             )
@@ -161,8 +163,10 @@ def _key(job: Job) -> bytes:
 
 
 def _attempt(
-    function: Callable[..., Any], threads: int, work: tuple[int, dict[str, Any]]
+    version: str, function: Callable[..., Any], threads: int, work: tuple[int, dict[str, Any]]
 ) -> tuple[int, str, str | None]:
+    if version != striate.__version__:
+        raise ValueError(f"a worker has Striate {striate.__version__}; install {version} on it")
     index, arguments = work
     try:
         value = function(**arguments, threads=threads)
@@ -171,6 +175,10 @@ def _attempt(
     except Exception as error:
         return index, "", _reason(error)
     return index, to_json(value), None
+
+
+def _crashed(work: tuple[int, dict[str, Any]]) -> tuple[int, str, str | None]:
+    return work[0], "", "every worker that took this row died; it may need more memory"
 
 
 def _reason(error: BaseException) -> str:
