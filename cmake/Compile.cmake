@@ -1,57 +1,85 @@
-# Warnings, symbol hiding, and the compilation of kernels once per instruction set.
+# Compiler options, and the compilation of kernels once per instruction set.
 
-function(striate_warnings target)
+include(CheckCXXSourceCompiles)
+
+# The compiler is asked because CMAKE_SYSTEM_PROCESSOR names the host in a macOS cross build.
+function(striate_check_target result condition)
+  check_cxx_source_compiles("#if !(${condition})\n#error\n#endif\nint main() {}" ${result})
+endfunction()
+striate_check_target(STRIATE_X86_64
+                     "(defined(__x86_64__) || defined(_M_X64)) && !defined(_M_ARM64EC)")
+striate_check_target(STRIATE_ARM64 "defined(__aarch64__)")
+
+if(MSVC)
+  set(STRIATE_FLAGS_avx /arch:AVX)
+  set(STRIATE_FLAGS_avx2 /arch:AVX2)
+  set(STRIATE_FLAGS_avx512 /arch:AVX512)
+else()
+  if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # GCC spills wide vectors as if Windows aligned the stack for them (GCC bug 54412).
+    set(unaligned_spills -Wa,-muse-unaligned-vector-move)
+  endif()
+  set(STRIATE_FLAGS_avx -mavx ${unaligned_spills})
+  set(STRIATE_FLAGS_avx2 -mavx2 -mfma ${unaligned_spills})
+  set(STRIATE_FLAGS_avx512 ${STRIATE_FLAGS_avx2}
+                           -mavx512f -mavx512cd -mavx512dq -mavx512bw -mavx512vl)
+  if(NOT PROJECT_IS_TOP_LEVEL)
+    # A host's missing build type must not slow the kernels, nor its -ffast-math hide a NaN.
+    set(STRIATE_OPTIMISE $<$<CONFIG:>:-O3> -fno-fast-math)
+  endif()
+endif()
+
+function(striate_compile_options target)
   if(MSVC)
-    target_compile_options(${target} PRIVATE /W3 /utf-8 /permissive- /bigobj
-                           $<$<BOOL:${STRIATE_WERROR}>:/WX>)
+    # 4244, 4267 and 4305 are -Wconversion, which is off for the other compilers too.
+    target_compile_options(${target} PRIVATE /W3 /wd4244 /wd4267 /wd4305 /utf-8 /permissive-
+                           /bigobj $<$<BOOL:${STRIATE_WERROR}>:/WX>)
+    target_compile_definitions(${target} PRIVATE NOMINMAX _CRT_SECURE_NO_WARNINGS)
   else()
-    target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -fno-math-errno
-                           $<$<BOOL:${STRIATE_WERROR}>:-Werror>)
+    target_compile_options(${target} PRIVATE ${STRIATE_OPTIMISE} -Wall -Wextra -Wpedantic -Wshadow
+                           -fno-math-errno $<$<BOOL:${STRIATE_WERROR}>:-Werror>)
   endif()
 endfunction()
 
-# Keeps our FFTW from meeting another copy in the process, such as pyFFTW's.
-function(striate_hide_archives target)
-  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
-    target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
+# Exports only the symbols that match the patterns. This keeps our FFTW and standard templates from
+# meeting other copies in the process, such as pyFFTW's. A DLL exports only what is marked.
+function(striate_export_only target)
+  if(APPLE)
+    list(TRANSFORM ARGN PREPEND LINKER:-exported_symbol,_ OUTPUT_VARIABLE options)
+    target_link_options(${target} PRIVATE ${options})
+  elseif(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    set(script ${CMAKE_CURRENT_BINARY_DIR}/${target}.map)
+    file(CONFIGURE OUTPUT ${script} CONTENT "{ global: ${ARGN}; local: *; };\n")
+    target_link_options(${target} PRIVATE LINKER:--version-script=${script})
+    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
   endif()
 endfunction()
 
 function(striate_add_kernels target)
-  include(CheckCXXSourceCompiles)
-  check_cxx_source_compiles("
-    #if !(defined(__x86_64__) || defined(_M_X64)) || defined(_M_ARM64EC)
-    #error
-    #endif
-    int main() {}" STRIATE_X86_64)
-
   # The baseline comes first: of an inline function's copies, linkers keep the first.
   set(levels baseline)
-  if(STRIATE_X86_64)
+  if(STRIATE_X86_64 AND STRIATE_DISPATCH)
     list(APPEND levels avx2 avx512)
     target_compile_definitions(${target} PRIVATE STRIATE_X86_64)
   endif()
-  if(MSVC)
-    set(avx2_flags /arch:AVX2)
-    set(avx512_flags /arch:AVX512)
-  else()
-    set(avx2_flags -mavx2 -mfma)
-    set(avx512_flags ${avx2_flags} -mavx512f -mavx512cd -mavx512dq -mavx512bw -mavx512vl)
-  endif()
+  set(STRIATE_LEVELS ${levels} PARENT_SCOPE)
 
   foreach(level IN LISTS levels)
     set(objects ${target}_${level})
     add_library(${objects} OBJECT ${ARGN})
     target_compile_features(${objects} PRIVATE cxx_std_20)
     target_include_directories(${objects} PRIVATE cpp/include cpp/src)
-    target_include_directories(${objects} SYSTEM PRIVATE ${XSIMD_INCLUDE})
+    target_include_directories(${objects} SYSTEM PRIVATE ${STRIATE_XSIMD_INCLUDE})
     target_compile_definitions(${objects} PRIVATE STRIATE_LEVEL=${level}
                                $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
-    target_compile_options(${objects} PRIVATE ${${level}_flags})
+    target_compile_options(${objects} PRIVATE ${STRIATE_FLAGS_${level}})
     if(NOT MSVC)
       target_compile_options(${objects} PRIVATE -ffp-contract=fast)
     endif()
-    striate_warnings(${objects})
+    striate_compile_options(${objects})
+    if(STRIATE_PRECOMPILE)
+      target_precompile_headers(${objects} PRIVATE cpp/src/runtime/simd.hpp)
+    endif()
     target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
   endforeach()
 endfunction()
