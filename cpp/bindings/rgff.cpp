@@ -1,0 +1,98 @@
+#include "striate/vp.hpp"
+
+#include "convert.hpp"
+#include "points.hpp"
+
+namespace striate::python {
+namespace {
+
+using namespace py::literals;
+using namespace rgff;
+
+template <class T>
+Array<T> to_array(const std::vector<T>& values) {
+  return Array<T>(std::ssize(values), values.data());
+}
+
+// Binds stage(arguments..., execution) as a function that ends with a thread count.
+template <class... Arguments, class Stage>
+auto threaded(Stage stage) {
+  return [stage](const Arguments&... arguments, int threads) {
+    return released(threads,
+                    [&](const Execution& execution) { return stage(arguments..., execution); });
+  };
+}
+
+void define_results(py::module_& area) {
+  py::class_<Options>(area, "Options")
+      .def(py::init([](bool published, std::optional<unsigned> features,
+                       std::optional<double> exponent, std::uint64_t seed) {
+        const Options options{published ? Method::published : Method::standard, features, exponent,
+                              seed};
+        validate(options);
+        return options;
+      }))
+      .def_property_readonly("features", &Options::chosen_features);
+  const py::class_<Activity> activity(area, "Activity");
+  py::class_<Fixations>(area, "Fixations")
+      .def_property_readonly("points", [](const Fixations& f) { return from_points(f.points); })
+      .def_readonly("starts", &Fixations::starts);
+  const py::class_<FeatureTable> table(area, "FeatureTable");
+  py::class_<FilterDistances>(area, "FilterDistances")
+      .def_property_readonly("values", [](const FilterDistances& distances) {
+        const Index count = distances.view().rows;
+        return Array<double>({count, count}, distances.values.data());
+      });
+  py::class_<Clusters>(area, "Clusters")
+      .def_property_readonly("labels", [](const Clusters& c) { return to_array(c.labels); })
+      .def_property_readonly("members", members)
+      .def_readonly("count", &Clusters::count);
+  const py::class_<PatternDifference> difference(area, "PatternDifference");
+}
+
+const Area kRgff("rgff", [](py::module_& area) {
+  define_results(area);
+  area.attr("MAX_FILTERS") = kMaxBankFilters;
+  area.def("scan_filters", threaded<Spectrum, Options>(scan_filters));
+  area.def("active_filters", active_filters);
+  area.def("fixation_points", [](const Activity& activity, const std::vector<int>& filters) {
+    return fixation_points(activity, filters);
+  });
+  area.def("measure_features", threaded<Spectrum, Fixations, Options>(measure_features));
+  area.def("filter_distances", threaded<FeatureTable, Options>(filter_distances));
+  area.def("cluster_filters", threaded<Activity, FilterDistances, Options>(cluster_filters));
+  area.def(
+      "synthesise_patterns",
+      [](const Spectrum& spectrum, const Clusters& clusters, Array<float> out, int threads) {
+        const Stack<float> planes = to_mutable_stack(out);
+        released(threads, [&](const Execution& execution) {
+          synthesise_patterns(spectrum, clusters, planes, execution);
+        });
+      },
+      "spectrum"_a, "clusters"_a, "out"_a.noconvert(), "threads"_a);
+  area.def("residual", [](const py::array& pixels, Array<float> patterns, int threads) {
+    const Image image = to_image(pixels);
+    const Stack<float> planes = to_mutable_stack(patterns);
+    Array<float> rest({image.shape.rows, image.shape.columns});
+    const View<float> out = to_mutable_view(rest);
+    released(threads, [&](const Execution& execution) { residual(image, planes, out, execution); });
+    return rest;
+  });
+  area.def(
+      "compare_patterns",
+      [](const Spectrum& scene, const Spectrum& empty, const std::vector<std::vector<int>>& groups,
+         const Options& options, Array<float> pictures, int threads) {
+        const Stack<float> planes = to_mutable_stack(pictures);
+        return released(threads, [&](const Execution& execution) {
+          return compare_patterns(scene, empty, groups, options, planes, execution);
+        });
+      },
+      "scene"_a, "empty"_a, "groups"_a, "options"_a, "pictures"_a.noconvert(), "threads"_a);
+  area.def("pattern_contributions",
+           [](const std::vector<PatternDifference>& patterns, const Options& options) {
+             return to_array(pattern_contributions(patterns, options));
+           });
+});
+
+}  // namespace
+}  // namespace striate::python

@@ -1,0 +1,58 @@
+// Whole energy maps from the engine's tiles, and what both RGFF and VP_T measure on a map.
+#pragma once
+
+#include <cmath>
+#include <functional>
+
+#include "rgff/kernels.hpp"
+#include "striate/rgff.hpp"
+
+namespace striate::rgff {
+
+// Weaker peaks are mostly noise, and would outnumber the rest.
+inline constexpr float kPeakFloor = 0.3F;
+
+struct EnergyMap {
+  int filter = 0;
+  View<const float> values;  // in units of Spectrum::scale()
+  float peak = 0;
+  double power = 0;
+};
+
+// Visits the chosen filters' maps (all, if none is chosen), one at a time on the calling thread.
+void for_energy_maps(const Spectrum& spectrum, std::span<const int> filters,
+                     const Execution& execution,
+                     const std::function<void(const EnergyMap&)>& visit);
+
+// The peaks above kPeakFloor of `largest`, in raster order. A flat map has one, at its first pixel.
+void strong_peaks(View<const float> values, float largest, std::vector<Point>& peaks,
+                  const Execution& execution);
+
+// T1 (equation 3), in [-pi / 2, pi / 2].
+inline float phase_of(float even, float odd) {
+  return std::atan2(odd < 0 ? -even : even, std::abs(odd));
+}
+
+// Writes T3, T4 and T5 of `shares` in each of those lists that is not empty.
+void measure_disks(View<const float> shares, std::span<const Point> points,
+                   std::span<const double> radii,
+                   std::array<std::vector<float>, kFeatureCount>& features,
+                   const Execution& execution);
+
+constexpr bool has_feature(unsigned features, int index) { return (features >> index & 1) != 0; }
+
+// A feature that never differs gets no weight.
+inline float reciprocal(float largest) { return largest > 1e-30F ? 1 / largest : 0; }
+
+// A sink that passes its tiles to a function.
+template <class Take>
+class TileSink : public Sink {
+ public:
+  explicit TileSink(Take take) : take_(take) {}
+  void take(const Tile& tile) override { take_(tile); }
+
+ private:
+  Take take_;
+};
+
+}  // namespace striate::rgff

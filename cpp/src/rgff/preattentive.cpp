@@ -1,0 +1,94 @@
+// Section 3: active filters and fixation points.
+#include "rgff/checks.hpp"
+#include "rgff/lattice.hpp"
+#include "rgff/maps.hpp"
+
+namespace striate::rgff {
+namespace {
+
+constexpr double kShareOfClump = 0.1;
+constexpr double kShareOfBank = 0.03;
+constexpr double kRoundingError = 1e-6;  // of the image's range
+
+// Every filter is measured at every filter's points, so their number must be bounded.
+Index most_points(Shape shape, const Options& options) {
+  const auto side = static_cast<Index>(std::sqrt(static_cast<double>(shape.size())));
+  return options.published() ? 1024 : std::clamp<Index>(side / 4, 64, 1024);
+}
+
+}  // namespace
+
+void validate(const Options& options) {
+  require(options.chosen_features() >= 1 && options.chosen_features() <= kAllFeatures,
+          "choose at least one of the five features");
+  require(options.chosen_exponent() >= 1 && options.chosen_exponent() <= 64, "the exponent is ",
+          options.chosen_exponent(), "; it must be from 1 to 64");
+}
+
+Activity scan_filters(const Spectrum& spectrum, const Options& options,
+                      const Execution& execution) {
+  validate(options);
+  const BankPlan& plan = spectrum.plan();
+  require(plan.filters() <= kMaxBankFilters, "the bank has ", plan.filters(),
+          " filters; RGFF takes at most ", kMaxBankFilters);
+  Activity activity{plan.bank(), plan.shape(), std::vector<FilterActivity>(plan.filters())};
+  if (spectrum.constant()) return activity;
+
+  std::vector<Point> peaks;
+  std::vector<std::pair<float, Index>> ranking;
+  for_energy_maps(spectrum, {}, execution, [&](const EnergyMap& map) {
+    strong_peaks(map.values, map.peak, peaks, execution);
+    ranking.clear();
+    for (const Point peak : peaks) {
+      ranking.emplace_back(-map.values(peak.row, peak.column), std::ssize(ranking));
+    }
+    const auto end =
+        ranking.begin() + std::min(std::ssize(peaks), most_points(plan.shape(), options));
+    std::nth_element(ranking.begin(), end, ranking.end());
+    std::sort(ranking.begin(), end);
+    FilterActivity& filter = activity.filters[map.filter];
+    filter.peak = map.peak;
+    filter.power = map.power;
+    filter.peaks.reserve(end - ranking.begin());
+    for (auto rank = ranking.begin(); rank != end; ++rank)
+      filter.peaks.push_back(peaks[rank->second]);
+  });
+  return activity;
+}
+
+std::vector<int> active_filters(const Activity& activity) {
+  require_activity(activity);
+  const Lattice lattice(activity.bank);
+  const int count = activity.bank.filters();
+  const auto peak = [&](int filter) { return activity.filters[filter].peak; };
+  std::vector<int> uphill(count);
+  double floor = kRoundingError;
+  for (int filter = 0; filter < count; ++filter) {
+    floor = std::max(floor, kShareOfBank * peak(filter));
+    uphill[filter] = filter;
+    for (int other = 0; other < count; ++other) {
+      if (peak(other) > peak(uphill[filter]) && lattice.adjacent(filter, other))
+        uphill[filter] = other;
+    }
+  }
+  std::vector<int> active;
+  for (int filter = 0; filter < count; ++filter) {
+    int summit = filter;
+    while (uphill[summit] != summit) summit = uphill[summit];
+    if (peak(filter) > std::max(floor, kShareOfClump * peak(summit))) active.push_back(filter);
+  }
+  return active;
+}
+
+Fixations fixation_points(const Activity& activity, std::span<const int> filters) {
+  require_filters(filters, std::ssize(activity.filters));
+  Fixations fixations{{filters.begin(), filters.end()}, {}, {0}};
+  for (const int filter : filters) {
+    const std::vector<Point>& peaks = activity.filters[filter].peaks;
+    fixations.points.insert(fixations.points.end(), peaks.begin(), peaks.end());
+    fixations.starts.push_back(std::ssize(fixations.points));
+  }
+  return fixations;
+}
+
+}  // namespace striate::rgff

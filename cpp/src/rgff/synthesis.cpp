@@ -1,0 +1,81 @@
+// From clusters of filters to pictures.
+#include <cmath>
+#include <limits>
+
+#include "local/internal.hpp"
+#include "runtime/pixels.hpp"
+#include "striate/rgff.hpp"
+
+namespace striate::rgff {
+namespace {
+
+// The constant that best stands for a sum of Gaussians on [low, high], weighted by that sum.
+double plateau(const std::vector<double>& centres, double width, double low, double high) {
+  constexpr int kSamples = 64;
+  double sum = 0;
+  double squares = 0;
+  for (int i = 0; i < kSamples; ++i) {
+    const double place = low + (high - low) * (i + 0.5) / kSamples;
+    double gain = 0;
+    for (const double centre : centres) {
+      gain += std::exp2(-4 * (place - centre) * (place - centre) / (width * width));
+    }
+    sum += gain;
+    squares += gain * gain;
+  }
+  return sum > 0.01 ? squares / sum : 1;
+}
+
+// Of all even responses together: 0.67 for the default bank. Without it, each pattern would leave
+// a ghost in the residual.
+double summed_gain(const LogGaborBank& bank) {
+  std::vector<double> octaves(bank.wavelengths);
+  for (double& octave : octaves) octave = std::log2(octave);
+  const auto [finest, coarsest] = std::minmax_element(octaves.begin(), octaves.end());
+  const double step = 180.0 / bank.orientations;
+  std::vector<double> angles(2 * bank.orientations);
+  for (int o = 0; o < std::ssize(angles); ++o) angles[o] = o * step - 180;
+  return plateau(octaves, bank.bandwidth_octaves, *finest, *coarsest) *
+         plateau(angles, bank.degrees(), -step / 2, 0) / 2;
+}
+
+}  // namespace
+
+void synthesise_patterns(const Spectrum& spectrum, const Clusters& clusters, Stack<float> patterns,
+                         const Execution& execution) {
+  const BankPlan& plan = spectrum.plan();
+  require(std::ssize(clusters.labels) == plan.filters(), "each filter of the bank needs a label");
+  require(patterns.planes == clusters.count, "there are ", clusters.count, " clusters, but ",
+          patterns.planes, " planes for their patterns");
+  const auto weight = static_cast<float>(1 / summed_gain(plan.bank()));
+  std::vector<float> weights(plan.filters());
+  for (int label = 0; label < clusters.count; ++label) {
+    for (int f = 0; f < plan.filters(); ++f) weights[f] = clusters.labels[f] == label ? weight : 0;
+    spectrum.synthesise(weights, patterns[label], execution);
+  }
+}
+
+void residual(const Image& image, Stack<const float> patterns, View<float> out,
+              const Execution& execution) {
+  const Survey levels = survey(image, execution);
+  require(out.shape() == image.shape && (patterns.planes == 0 || patterns.shape() == image.shape),
+          "the patterns and the residual must have the image's size, ", image.shape);
+  require_float_range(levels);
+  require(std::abs(levels.mean) < std::numeric_limits<float>::max() / 2, "the image's mean is ",
+          levels.mean, ", which float32 cannot hold; rescale the image");
+  for_runs(out.rows, rows_per_run(image.shape), execution, [&](Index first, Index last, int) {
+    const auto scale = static_cast<float>(levels.scale);
+    for (Index y = first; y < last; ++y) {
+      float* row = out.row(y);
+      read_row(image, y, levels, row);
+      for (Index x = 0; x < out.columns; ++x) row[x] *= scale;
+      for (Index plane = 0; plane < patterns.planes; ++plane) {
+        const float* pattern = patterns[plane].row(y);
+        for (Index x = 0; x < out.columns; ++x) row[x] -= pattern[x];
+      }
+      for (Index x = 0; x < out.columns; ++x) row[x] = static_cast<float>(row[x] + levels.mean);
+    }
+  });
+}
+
+}  // namespace striate::rgff

@@ -1,0 +1,254 @@
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+import skimage.data
+
+import rgff_oracle as oracle
+import striate
+import superpositions as scenes
+from peers import exact_responses
+from striate.rgff import FEATURES, Decomposition, decompose
+
+METHODS = pytest.mark.parametrize("method", ["default", "published"])
+SMALL_BANK = {"wavelengths": (4, 8), "orientations": 4}
+
+
+@pytest.fixture(scope="module")
+def photograph():
+    return skimage.data.camera()[::3, ::4] / 255
+
+
+def correlation(a, b):
+    return np.corrcoef(a.ravel(), b.ravel())[0, 1]
+
+
+@pytest.fixture(scope="module")
+def measured():
+    """An image, its features as (5, filters, points), and the filter that each point is from."""
+    image = np.random.default_rng(1).random((26, 35))
+    responses = exact_responses(image, degrees=45, **SMALL_BANK).reshape(8, 26, 35)
+    energies = abs(responses)
+    own = [oracle.peaks(energy) for energy in energies]
+    table = [
+        oracle.features(r, e / energies.sum(axis=0), oracle.radii(e), np.concatenate(own))
+        for r, e in zip(responses, energies, strict=True)
+    ]
+    return image, np.swapaxes(table, 0, 1), np.repeat(np.arange(8), list(map(len, own)))
+
+
+SUBSETS = pytest.mark.parametrize("chosen", [[0], [1], [2], [3], [4], [0, 1], [0, 1, 2, 3, 4]])
+
+
+@SUBSETS
+@pytest.mark.parametrize("exponent", [3, 1.5])
+def test_published_distances_are_equations_7_to_11(measured, chosen, exponent):
+    image, table, owners = measured
+    gaps = oracle.differences(table[:, owners, np.arange(len(owners))][:, None], table)[chosen]
+    combined = (gaps / gaps.max(axis=(1, 2), keepdims=True)).sum(axis=0)
+    one_way = np.array(
+        [np.linalg.norm(combined[:, owners == p], exponent, 1) / sum(owners == p) for p in range(8)]
+    )
+    result = decompose(
+        image,
+        features=[FEATURES[k] for k in chosen],
+        method="published",
+        exponent=exponent,
+        bank=striate.LogGaborBank(**SMALL_BANK),
+    )
+    np.testing.assert_allclose(result.distances, one_way**2 + one_way.T**2, rtol=2e-3)
+
+
+@SUBSETS
+def test_default_distances_are_standardised_mean_squares(measured, chosen):
+    image, table, _ = measured
+    mean = table.mean(axis=2, keepdims=True)
+    scores = (table - mean) / np.hypot(table.std(axis=2, keepdims=True), 0.1 * mean)
+    scores[0] = table[0]
+    squares = (oracle.differences(scores[:, None], scores[:, :, None]) ** 2).mean(axis=3)
+    squares /= np.reshape([np.pi**2 / 12, 2, 2, 2, 2], (5, 1, 1))
+    result = decompose(
+        image, features=[FEATURES[k] for k in chosen], bank=striate.LogGaborBank(**SMALL_BANK)
+    )
+    np.testing.assert_allclose(result.distances, squares[chosen].mean(axis=0), rtol=2e-3)
+
+
+@METHODS
+def test_patterns_are_their_filters_even_responses_and_nothing_is_lost(photograph, method):
+    result = decompose(photograph, method=method)
+    assert set(result.labels.ravel()) - {-1} == set(range(len(result.patterns)))
+    assert result.distances.shape == ((result.labels >= 0).sum(),) * 2
+    even = exact_responses(photograph).real
+    for label, pattern in enumerate(result.patterns):
+        expected = even[result.labels == label].sum(axis=0)
+        gain = (pattern * expected).sum() / (pattern**2).sum()
+        assert 0.66 < gain < 0.72
+        np.testing.assert_allclose(gain * pattern, expected, atol=1e-4 * abs(even).max())
+    np.testing.assert_allclose(result.patterns.sum(axis=0) + result.residual, photograph, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "bank",
+    [
+        striate.LogGaborBank(),
+        striate.LogGaborBank((20, 5, 10), 7, 2, 50, "periodic"),
+        striate.LogGaborBank((5, 7, 10, 14, 20), 6),
+    ],
+)
+def test_a_pattern_leaves_no_ghost(bank):
+    y, x = np.mgrid[:200, :200]
+    rings = np.sin(np.hypot(y - 100, x - 100) / 1.6) * np.exp(
+        -((np.hypot(y - 100, x - 100) / 70) ** 4)
+    )
+    result = decompose(rings, bank=bank)
+    assert len(result.patterns) == 1
+    assert result.residual.std() < 0.15 * rings.std()
+
+
+@pytest.mark.parametrize(
+    ("family", "least"),
+    [
+        (scenes.two_shapes, 0.92),
+        (scenes.unequal_shapes, 0.92),
+        (scenes.three_shapes, 0.92),
+        (scenes.shape_on_texture, 0.8),
+    ],
+)
+def test_superposed_sources_come_apart(family, least):
+    pairs = map(family, range(600, 624))
+    assert np.mean([scenes.separation(decompose(i).patterns, s) for i, s in pairs]) > least
+
+
+@pytest.mark.parametrize("noise", [0, 0.05])
+@pytest.mark.parametrize(
+    "waves", [[(9, 0.3)], [(17, 0.13)], [(9, 0.2), (14, 1.1)], [(4, 0.5), (24, 0.5)]]
+)
+def test_uniform_gratings_give_one_pattern_each(rng, waves, noise):
+    y, x = np.mgrid[:240, :240]
+    vectors = [np.rint(240 / length * np.array([np.sin(a), np.cos(a)])) for length, a in waves]
+    sources = [np.cos(2 * np.pi * (v * y + u * x) / 240) for v, u in vectors]
+    image = sum(sources) + rng.normal(0, noise, x.shape)
+    patterns = decompose(image, bank=striate.LogGaborBank(boundary="periodic")).patterns
+    assert len(patterns) == len(sources)
+    assert all(max(correlation(p, source) for p in patterns) > 0.99 for source in sources)
+
+
+@pytest.mark.parametrize("angle", [0, 0.3, 0.9, 2])
+def test_the_seam_at_the_border_is_no_pattern(angle):
+    y, x = np.mgrid[:200, :200]
+    plaid = [np.cos((x * np.cos(a) + y * np.sin(a)) / 2 + 1) for a in (angle, angle + 1.3)]
+    assert [len(decompose(image).patterns) for image in (plaid[0], sum(plaid))] == [1, 2]
+
+
+def test_a_rocket_comes_out_of_the_lights_around_it():
+    result = decompose(skimage.data.rocket())
+    power = result.patterns**2
+    rocket, lights = power[:, 150:330, 300:345], power[:, 360:, 380:530]
+    contrast = rocket.mean(axis=(1, 2)) / lights.mean(axis=(1, 2))
+    assert contrast.max() > 10 * contrast.min()
+
+
+@pytest.mark.parametrize("name", ["camera", "astronaut", "coffee", "coins", "chelsea", "rocket"])
+def test_a_photograph_has_a_handful_of_patterns(name):
+    assert 2 <= len(decompose(getattr(skimage.data, name)()).patterns) <= 6
+
+
+@pytest.mark.parametrize(("gain", "offset"), [(1e-25, 0), (1e25, 0), (-3, 1e9)])
+def test_gain_and_offset_do_not_change_the_grouping(photograph, gain, offset):
+    plain, scaled = decompose(photograph), decompose(gain * photograph + offset)
+    np.testing.assert_array_equal(scaled.labels, plain.labels)
+    np.testing.assert_allclose(scaled.patterns / gain, plain.patterns, atol=1e-5)
+
+
+@pytest.mark.parametrize("turn", [np.transpose, np.fliplr, np.flipud, np.rot90])
+def test_patterns_turn_with_the_image(photograph, turn):
+    expected = [turn(pattern) for pattern in decompose(photograph).patterns]
+    np.testing.assert_allclose(decompose(turn(photograph)).patterns, expected, atol=1e-4)
+
+
+@METHODS
+def test_threads_do_not_change_the_result(method):
+    image = skimage.data.camera()[:300, :333]
+    one, three = (decompose(image, method=method, threads=n) for n in (1, 3))
+    np.testing.assert_array_equal(one.distances, three.distances)
+    np.testing.assert_array_equal(one.patterns, three.patterns)
+
+
+@pytest.mark.parametrize("level", ["baseline", "avx2"])
+def test_simd_levels_agree(python, level):
+    code = (
+        "import skimage.data, striate\n"
+        "image = skimage.data.coins()[:99, :131]\n"
+        "d = striate.rgff.decompose(image, features=striate.rgff.FEATURES)\n"
+        "print(d.distances.mean(), *d.labels.ravel())"
+    )
+    here = decompose(skimage.data.coins()[:99, :131], features=FEATURES)
+    there = np.array(python(code, STRIATE_SIMD=level).split(), float)
+    np.testing.assert_allclose(there, [here.distances.mean(), *here.labels.ravel()], rtol=1e-3)
+
+
+def test_only_the_published_method_depends_on_the_seed(photograph):
+    def cuts(method):
+        return {decompose(photograph, method=method, seed=s).labels.tobytes() for s in (0, 0, 1)}
+
+    assert (len(cuts("default")), len(cuts("published"))) == (1, 2)
+
+
+@METHODS
+@pytest.mark.parametrize("image", [np.zeros((32, 32)), np.full((32, 32), 1000.0), np.ones((1, 1))])
+def test_a_constant_image_has_no_patterns(image, method):
+    result = decompose(image, method=method)
+    assert result.patterns.shape == (0, *image.shape) and result.distances.shape == (0, 0)
+    assert (result.labels == -1).all()
+    np.testing.assert_array_equal(result.residual, image)
+
+
+@METHODS
+@pytest.mark.parametrize("shape", [(1, 2), (2, 64), (4, 4), (67, 1), (37, 53)])
+def test_tiny_and_degenerate_images_are_finite(rng, shape, method):
+    ramp = np.indices(shape).sum(axis=0)
+    for image in (rng.random(shape), ramp, ramp % 2, ramp == 0):
+        result = decompose(image, method=method, features=FEATURES)
+        assert np.isfinite(result.distances).all()
+        np.testing.assert_allclose(result.patterns.sum(axis=0) + result.residual, image, atol=1e-4)
+
+
+def test_types_and_colour_follow_the_conventions():
+    grey = skimage.data.coins()[::2, ::2]
+    expected = decompose(grey / 255).patterns
+    for same in (grey, (grey * np.uint16(257)).astype(">u2"), np.dstack([grey] * 3)):
+        np.testing.assert_allclose(decompose(same).patterns, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("image", "options", "message"),
+    [
+        (np.diag([1, np.nan]), {}, "row 1, column 1"),
+        (np.ones(5), {}, "rows and columns"),
+        (np.ones((2, 8, 8)), {}, "one image"),
+        (np.eye(8) * 1e200, {}, "float32"),
+        (np.full((8, 8), 1e200), {}, "float32"),
+        (np.eye(8), {"features": ()}, "one or more of"),
+        (np.eye(8), {"features": ("colour",)}, "one or more of"),
+        (np.eye(8), {"method": "best"}, "'default' or 'published'"),
+        (np.eye(8), {"exponent": 0}, "from 1 to 64"),
+        (np.eye(8), {"bank": striate.LogGaborBank(orientations=60)}, "at most 256"),
+    ],
+)
+def test_bad_input_is_named(image, options, message):
+    with pytest.raises(ValueError, match=message):
+        decompose(image, **options)
+
+
+def test_results_are_saved_and_pickled(photograph, tmp_path):
+    result = decompose(photograph, bank=striate.LogGaborBank((4, 9), 5, 1.5, 40, "periodic"))
+    result.save(tmp_path / "result.npz")
+    for copy in (Decomposition.load(tmp_path / "result.npz"), pickle.loads(pickle.dumps(result))):
+        np.testing.assert_equal(vars(copy), vars(result))
+
+
+def test_a_file_of_format_1_opens():
+    result = Decomposition.load(Path(__file__).parent / "data" / "decomposition-1.npz")
+    np.testing.assert_allclose(result.patterns.sum(axis=0) + result.residual, np.eye(8), atol=1e-6)
+    assert result.bank.shape == result.labels.shape == (2, 4)
