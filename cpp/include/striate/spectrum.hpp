@@ -47,6 +47,8 @@ struct Request {
   bool in_order = false;
   /// Leaves outputs divided by Spectrum::scale(), so that they are near 1 in any units.
   bool normalised = false;
+  /// Tile::energy comes transposed, which is how it is made: quicker for a sink that only reduces.
+  bool energy_by_column = false;
 };
 
 /// One image's transform. Reuse the object, and a repeated call at one size allocates nothing.

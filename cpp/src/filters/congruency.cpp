@@ -26,7 +26,6 @@ struct Workspace {
   Spectrum spectrum;
   Buffer<float> responses[2];  // of an orientation and of its mirror
   Buffer<float> sums;
-  Buffer<float> candidates[2];
 };
 
 // Keeps an orientation's responses, and its mirror's, with all of a row's scales together.
@@ -52,33 +51,32 @@ class ResponseSink final : public Sink {
   int orientation_;
 };
 
-// Exact: the leading bits of positive floats sort as they do, so a histogram of those narrows the
-// search to one bin.
-double median_amplitude(View<const float> even, Index to_odd, Buffer<float>& candidates,
+// The leading bits of positive floats sort as they do, so they index a histogram with bins 2 to 3%
+// wide, inside which the median is interpolated. In units of `range`, the bins ignore exposure.
+double median_amplitude(View<const float> even, Index to_odd, double range,
                         const Execution& execution) {
-  const auto each = [&](const auto& use) {
-    for (Index y = 0; y < even.rows; ++y) {
-      if (y % 256 == 0) checkpoint(execution);
-      for (const float* at = even.row(y); at < even.row(y) + even.columns; ++at) {
-        const float squared = at[0] * at[0] + at[to_odd] * at[to_odd];
-        use(std::bit_cast<std::uint32_t>(squared) >> 19, squared);
-      }
-    }
-  };
+  constexpr int kShift = 19;
+  constexpr Index kRun = 256;
+  const auto unit = static_cast<float>(1 / (range * range));
   std::array<std::int32_t, 4096> counts{};
-  each([&](std::uint32_t bin, float) { ++counts[bin]; });
-  Index rank = even.shape().size() / 2;
-  std::uint32_t middle = 0;
-  for (; rank >= counts[middle]; ++middle) rank -= counts[middle];
-
-  float* const first = candidates.reserve(even.shape().size() + 1);  // few pages are touched
-  float* last = first;
-  each([&](std::uint32_t bin, float squared) {
-    *last = squared;
-    last += bin == middle;
-  });
-  std::nth_element(first, first + rank, last);
-  return std::sqrt(first[rank]);
+  for (Index y = 0; y < even.rows; ++y) {
+    if (y % 256 == 255) checkpoint(execution);
+    for (Index left = 0; left < even.columns; left += kRun) {
+      const float* at = even.row(y) + left;
+      const Index count = std::min(kRun, even.columns - left);
+      std::uint32_t bins[kRun];
+      for (Index i = 0; i < count; ++i) {
+        const float squared = at[i] * at[i] + at[i + to_odd] * at[i + to_odd];
+        bins[i] = std::bit_cast<std::uint32_t>(unit * squared) >> kShift;
+      }
+      for (Index i = 0; i < count; ++i) ++counts[bins[i]];
+    }
+  }
+  double rank = static_cast<double>(even.shape().size()) / 2;
+  std::uint32_t bin = 0;
+  for (; rank > counts[bin]; ++bin) rank -= counts[bin];
+  const auto edge = [](std::uint32_t i) { return std::sqrt(std::bit_cast<float>(i << kShift)); };
+  return range * std::lerp(edge(bin), edge(bin + 1), rank / counts[bin]);
 }
 
 // Noise amplitudes follow Rayleigh's law, and shrink in proportion to the wavelength.
@@ -133,8 +131,8 @@ void phase_congruency(const BankPlan& plan, const Image& image, const Congruency
   terms.stride = round_up(shape.columns, kMaxLanes);
   terms.scales = bank.scales();
   terms.orientations = bank.orientations;
-  terms.floor =
-      static_cast<float>(kFloor * (spectrum.constant() ? 1 : spectrum.range() / spectrum.scale()));
+  const double range = spectrum.constant() ? 1 : spectrum.range() / spectrum.scale();
+  terms.floor = static_cast<float>(kFloor * range);
   terms.cutoff = static_cast<float>(settings.cutoff);
   terms.gain = static_cast<float>(settings.gain);
   const Index row_size = 2 * terms.stride * terms.scales;
@@ -160,7 +158,7 @@ void phase_congruency(const BankPlan& plan, const Image& image, const Congruency
     CongruencyTerms own[2] = {terms, terms};
     parallel_for(members, execution, [&](Index i, int) {
       const double median = median_amplitude({workspace->responses[i].data(), shape, row_size},
-                                             terms.stride, workspace->candidates[i], execution);
+                                             terms.stride, range, execution);
       own[i].threshold = std::max(
           terms.floor, static_cast<float>(median * threshold_per_median(bank, settings.k)));
       own[i].cos = static_cast<float>(std::cos(pi * pair[i] / bank.orientations));

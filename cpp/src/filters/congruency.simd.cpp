@@ -1,12 +1,10 @@
 #include "filters/congruency.hpp"
-#include "runtime/simd.hpp"
+#include "filters/quick_math.hpp"
 
 namespace striate {
 namespace {
 
 constexpr float kPi = 3.14159265358979F;
-
-STRIATE_INLINE Floats length(Floats x, Floats y) { return xsimd::sqrt(x * x + y * y); }
 
 // atan2(y, x) for x >= 0; zero at the origin.
 STRIATE_INLINE Floats elevation(Floats y, Floats x) {
@@ -31,7 +29,7 @@ void CongruencyKernels<level>::add_orientation(const CongruencyTerms& terms, con
     Floats amplitudes = zero;
     Floats largest = zero;
     for (Index scale = 0; scale < terms.scales; ++scale) {
-      const Floats amplitude = length(part(2 * scale), part(2 * scale + 1));
+      const Floats amplitude = magnitude(part(2 * scale), part(2 * scale + 1));
       even += part(2 * scale);
       odd += part(2 * scale + 1);
       amplitudes += amplitude;
@@ -39,9 +37,8 @@ void CongruencyKernels<level>::add_orientation(const CongruencyTerms& terms, con
     }
 
     // The sum over scales of amplitude * (cos - |sin|) of the phase's departure from the mean.
-    const Floats squared = even * even + odd * odd;
-    const Floats energy = xsimd::sqrt(squared);
-    Floats agreement = squared;
+    const Floats energy = magnitude(even, odd);
+    Floats agreement = even * even + odd * odd;
     for (Index scale = 0; scale < terms.scales; ++scale) {
       agreement -= xsimd::abs(part(2 * scale) * odd - part(2 * scale + 1) * even);
     }
@@ -49,8 +46,8 @@ void CongruencyKernels<level>::add_orientation(const CongruencyTerms& terms, con
 
     const Floats spread =
         (amplitudes / (largest + floor) - one) * Floats(1.F / static_cast<float>(terms.scales - 1));
-    const Floats shortfall = Floats(terms.gain) * (Floats(terms.cutoff) - spread);
-    const Floats penalty = one + xsimd::exp(xsimd::clip(shortfall, Floats(-30.F), Floats(30.F)));
+    const Floats margin = Floats(terms.gain) * (spread - Floats(terms.cutoff));
+    const Floats penalty = one + decay(xsimd::max(margin, Floats(-30.F)));
     const Floats congruency = excess / (penalty * xsimd::max(amplitudes, floor));
 
     const auto add = [&](CongruencySum sum, Floats value) {
@@ -76,7 +73,7 @@ void CongruencyKernels<level>::conclude(const CongruencyTerms& terms, const floa
   const Floats share(1.F / static_cast<float>(terms.orientations));
   for (Index x = 0; x < columns; x += kLanes) {
     const auto sum = [&](CongruencySum which) { return load(sums + which * terms.stride + x); };
-    const Floats anisotropy = length(sum(kSquaresCos), sum(kSquaresSin));
+    const Floats anisotropy = magnitude(sum(kSquaresCos), sum(kSquaresSin));
     store_first(edges + x, (sum(kSquares) + anisotropy) * share, columns - x);
     store_first(corners + x, xsimd::max(sum(kSquares) - anisotropy, zero) * share, columns - x);
 
@@ -84,7 +81,7 @@ void CongruencyKernels<level>::conclude(const CongruencyTerms& terms, const floa
     Floats angle = xsimd::select(sum(kEnergyCos) < zero, Floats(kPi / 2) - half, half);
     angle = xsimd::select(angle < zero, angle + Floats(kPi), angle);
     store_first(orientation + x, xsimd::select(angle < Floats(kPi), angle, zero), columns - x);
-    store_first(phase + x, elevation(sum(kEven), length(sum(kOddX), sum(kOddY))), columns - x);
+    store_first(phase + x, elevation(sum(kEven), magnitude(sum(kOddX), sum(kOddY))), columns - x);
   }
 }
 

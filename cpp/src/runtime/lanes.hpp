@@ -1,4 +1,4 @@
-// Moves across lanes, and past the cache, which xsimd 8 lacks. For *.simd.cpp files only.
+// The few vector operations that xsimd 8 lacks. For *.simd.cpp files only.
 #pragma once
 
 #include "runtime/simd.hpp"

@@ -1,24 +1,11 @@
 #include "filters/bank/gain.hpp"
 #include "filters/bank/complex_lanes.hpp"
+#include "filters/quick_math.hpp"
 
 namespace striate {
 namespace {
 
 constexpr float kPi = 3.14159265358979F;
-
-// exp(-depth) to 3e-6, cut to zero well before it would make denormals. It takes half the
-// operations of the general function: a power of two, times Taylor's series on the rest.
-STRIATE_INLINE Floats decay(Floats depth) {
-  const Floats limit(30.F);
-  const Floats bounded = xsimd::min(depth, limit);
-  const Ints halvings = xsimd::to_int(bounded * Floats(1.44269504F) + Floats(0.5F));
-  const Floats rest = xsimd::to_float(halvings) * Floats(0.69314718F) - bounded;
-  Floats sum(1.F / 120);
-  for (const float term : {1.F / 24, 1.F / 6, 0.5F, 1.F, 1.F}) sum = sum * rest + Floats(term);
-  return xsimd::select(depth < limit, xsimd::ldexp(sum, -halvings), Floats(0.F));
-}
-
-STRIATE_INLINE Floats square(Floats value) { return value * value; }
 
 template <Spread spread>
 void add(Filter filter, float weight, float direction, const float* block, Index count,
@@ -33,13 +20,15 @@ void add(Filter filter, float weight, float direction, const float* block, Index
     if constexpr (spread == Spread::gaussian) {
       gain = decay(depth + turn * turn);
     } else {
-      gain = xsimd::select(turn < Floats(kPi / 2),
-                           decay(depth) * square(xsimd::cos(xsimd::min(turn, Floats(kPi / 2)))),
-                           Floats(0.F));
+      const auto inside = turn < Floats(kPi / 2);
+      if (xsimd::none(inside)) continue;
+      gain = xsimd::select(inside, decay(depth) * square(near_cosine(turn)), Floats(0.F));
     }
     if (filter.has_cutoff) {
-      const Floats power = Floats(30.F) * (log_radius - Floats(filter.log_cutoff));
-      gain /= Floats(1.F) + xsimd::exp(xsimd::clip(power, Floats(-20.F), Floats(20.F)));
+      const Floats margin = Floats(30.F) * (Floats(filter.log_cutoff) - log_radius);
+      if (xsimd::any(margin < Floats(17.F))) {  // otherwise the divisor rounds to 1
+        gain /= Floats(1.F) + decay(xsimd::max(margin, Floats(-20.F)));
+      }
     }
     store(sums + k * kLanes, load(sums + k * kLanes) + gain * Floats(weight));
   }

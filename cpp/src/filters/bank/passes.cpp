@@ -40,7 +40,10 @@ class Runner {
   template <class RunPass>
   void for_passes(Index count, const RunPass& run_pass) const {
     if (whole_passes_) return parallel_for(count, execution_, run_pass);
-    for (Index index = 0; index < count; ++index) run_pass(index, -1);
+    for (Index index = 0; index < count; ++index) {
+      if (index % 16 == 0) checkpoint(execution_);  // for images too small to have any in a pass
+      run_pass(index, -1);
+    }
   }
 
   // `filters` label the tiles of the period's two halves; a negative one is not wanted.
@@ -54,11 +57,11 @@ class Runner {
     const Index negative = x.band.low < 0 ? -x.band.low / slab_width + 1 : 0;
 
     dispatch<SynthesisKernels>([&](auto kernels) {
-      parallel_for(positive + negative, execution_, [&](Index i, int worker) {
+      for_lines(positive + negative, shape_.rows, [&](Index i, int worker) {
         kernels.invert_slab(job, scratch(std::max(owner, worker)), i < positive ? i : i - positive,
                             i >= positive);
       });
-      parallel_for(strips(), execution_, [&](Index strip, int worker) {
+      for_lines(strips(), shape_.columns, [&](Index strip, int worker) {
         worker = std::max(owner, worker);
         const SynthesisScratch own = scratch(worker);
         kernels.invert_strip(job, own, strip);
@@ -79,6 +82,19 @@ class Runner {
   }
 
  private:
+  // A parallel_for over blocks of lines, with short ones grouped so that a task outweighs its cost.
+  template <class Body>
+  void for_lines(Index count, Index length, const Body& body) const {
+    const Index group = ceil_div(8192, lanes_ * length);
+    if (count <= group) {
+      for (Index i = 0; i < count; ++i) body(i, 0);
+      return;
+    }
+    parallel_for(ceil_div(count, group), execution_, [&](Index task, int worker) {
+      for (Index i = task * group; i < std::min(count, (task + 1) * group); ++i) body(i, worker);
+    });
+  }
+
   [[nodiscard]] Index strips() const { return ceil_div(shape_.rows, lanes_); }
 
   // The odd element, like the odd cache line in `stride_`, keeps rows from sharing cache sets.
@@ -100,12 +116,13 @@ class Runner {
 
   [[nodiscard]] Tile tile(const SynthesisJob& job, const SynthesisScratch& own, Index top) const {
     const Shape shape{std::min(lanes_, shape_.rows - top), shape_.columns};
+    const View<const float> by_column(own.energy, {shape.columns, shape.rows}, lanes_);
     const auto view = [&](bool wanted, const float* data) {
       return wanted ? View(data, shape, stride_) : View<const float>();
     };
     return {.top = top,
             .shape = shape,
-            .energy = view(job.energy, own.energy),
+            .energy = job.by_column ? by_column : view(job.energy, own.energy),
             .even = view(job.response, own.even),
             .odd = view(job.response, own.odd)};
   }

@@ -11,71 +11,88 @@
 namespace striate {
 namespace {
 
-struct Counts {
-  Buffer<std::int32_t> pixels;
+// The cells, and which pixels count in them.
+struct Layout {
+  Buffer<std::int32_t> count_memory;
+  Buffer<std::uint8_t> mask_memory;
+  View<std::int32_t> counts;
+  View<std::uint8_t> strips;  // each strip's mask, column by column; empty without a mask
+
+  void set(const Pooling& pooling, Shape shape) {
+    const Index lanes = simd_lanes();
+    const Shape cells = pooled_shape(shape, pooling.cell);
+    counts = {count_memory.reserve(cells.size()), cells};
+    strips = {};
+    if (!pooling.mask.data) {
+      const auto extent = [](Index i, Index cell, Index side) {
+        return std::min(cell, side - i * cell);
+      };
+      for (Index row = 0; row < cells.rows; ++row) {
+        for (Index column = 0; column < cells.columns; ++column) {
+          counts(row, column) =
+              static_cast<std::int32_t>(extent(row, pooling.cell.rows, shape.rows) *
+                                        extent(column, pooling.cell.columns, shape.columns));
+        }
+      }
+      return;
+    }
+    const Shape size{ceil_div(shape.rows, lanes), shape.columns * lanes};
+    strips = {mask_memory.reserve(size.size()), size};
+    std::fill_n(strips.data, size.size(), std::uint8_t{0});
+    std::fill_n(counts.data, cells.size(), 0);
+    for (Index y = 0; y < shape.rows; ++y) {
+      std::uint8_t* lane = &strips(y / lanes, y % lanes);
+      std::int32_t* count = counts.row(y / pooling.cell.rows);
+      for (Index x = 0; x < shape.columns; ++count) {
+        for (const Index end = std::min(shape.columns, x + pooling.cell.columns); x < end; ++x) {
+          lane[x * lanes] = pooling.mask(y, x) != 0 ? 1 : 0;
+          *count += lane[x * lanes];
+        }
+      }
+    }
+    require(std::any_of(counts.data, counts.row(cells.rows), [](int count) { return count > 0; }),
+            "the mask is empty: it selects no pixel");
+  }
 };
 
 struct Workspace {
-  Buffer<float> rows;
   Buffer<Totals> totals;
   Buffer<int> slots;
 };
-
-// The pixels that count in each cell.
-View<const std::int32_t> count_pixels(const Pooling& pooling, Shape shape, Counts& storage) {
-  const Shape cell = pooling.cell;
-  const Shape cells = pooled_shape(shape, cell);
-  const View<std::int32_t> counts(storage.pixels.reserve(cells.size()), cells);
-  std::fill_n(counts.data, cells.size(), 0);
-  for (Index y = 0; y < shape.rows; ++y) {
-    std::int32_t* count = counts.row(y / cell.rows);
-    for (Index x = 0; x < shape.columns; x += cell.columns) {
-      Index width = std::min(cell.columns, shape.columns - x);
-      if (pooling.mask.data)
-        width -= std::count(&pooling.mask(y, x), &pooling.mask(y, x) + width, 0);
-      *count++ += static_cast<std::int32_t>(width);
-    }
-  }
-  return counts;
-}
 
 // Each piece where a strip meets a row of cells has totals of its own, numbered strip + row. They
 // are added in order once the filter is done, so the threads cannot change the result.
 class PoolSink final : public Sink {
  public:
   // Statistic i of filter f goes to plane i * planes_apart + f.
-  PoolSink(const Spectrum& spectrum, const Pooling& pooling, View<const std::int32_t> counts,
-           Stack<float> out, Index planes_apart, int workers)
+  PoolSink(const Spectrum& spectrum, const Pooling& pooling, const Layout& layout, Stack<float> out,
+           Index planes_apart, int workers)
       : pooling_(pooling),
-        counts_(counts),
+        counts_(layout.counts),
+        strips_(layout.strips),
         out_(out),
         planes_apart_(planes_apart),
         shape_(spectrum.plan().shape()),
         scale_(spectrum.scale()),
         moments_(std::ranges::count(pooling.statistics, Statistic::mean) <
                  std::ssize(pooling.statistics)),
-        slot_size_((ceil_div(shape_.rows, lanes_) + counts.rows) * counts.columns),
-        rows_size_(3 * round_up(shape_.columns, kMaxLanes)) {
-    workspace_->rows.reserve(workers * rows_size_);
+        slot_size_((ceil_div(shape_.rows, lanes_) + counts_.rows) * counts_.columns) {
     workspace_->totals.reserve(2 * slot_size_ * workers);
     workspace_->slots.reserve(spectrum.plan().filters());
   }
 
   void take(const Tile& tile) override {
     if (tile.top == 0) workspace_->slots[tile.filter] = tile.slot;
-    const Index bottom = tile.top + tile.shape.rows;
-    for (Index y = tile.top, row = y / pooling_.cell.rows; y < bottom; ++row) {
-      const Shape piece{std::min(bottom, (row + 1) * pooling_.cell.rows) - y, shape_.columns};
-      View<const std::uint8_t> mask;
-      if (pooling_.mask.data) mask = {pooling_.mask.row(y), piece, pooling_.mask.stride};
-      dispatch<PoolKernels>([&](auto kernels) {
-        kernels.reduce({tile.energy.row(y - tile.top), piece, tile.energy.stride}, mask,
-                       pooling_.cell.columns, moments_,
-                       workspace_->rows.data() + tile.worker * rows_size_,
-                       totals(tile.slot, tile.top / lanes_, row));
-      });
-      y += piece.rows;
-    }
+    const Index strip = tile.top / lanes_;
+    const Index row = tile.top / pooling_.cell.rows;
+    const PoolJob job{.energy = tile.energy.data,
+                      .mask = strips_.data ? strips_.row(strip) : nullptr,
+                      .shape = tile.shape,
+                      .cell = pooling_.cell,
+                      .first_height = (row + 1) * pooling_.cell.rows - tile.top,
+                      .moments = moments_,
+                      .totals = {totals(tile.slot, strip, row), counts_.shape()}};
+    dispatch<PoolKernels>([&](auto kernels) { kernels.reduce(job); });
   }
 
   void finish(int filter) override {
@@ -120,6 +137,7 @@ class PoolSink final : public Sink {
 
   const Pooling& pooling_;
   View<const std::int32_t> counts_;
+  View<const std::uint8_t> strips_;
   Stack<float> out_;
   Index planes_apart_;
   Shape shape_;
@@ -127,7 +145,6 @@ class PoolSink final : public Sink {
   bool moments_;
   Index lanes_ = simd_lanes();
   Index slot_size_;
-  Index rows_size_;
   Lease<Workspace> workspace_;
 };
 
@@ -151,15 +168,14 @@ void pooled_energy(const BankPlan& plan, std::span<const Image> images, const Po
   settings.cell = {std::min(pooling.cell.rows, shape.rows),
                    std::min(pooling.cell.columns, shape.columns)};
 
-  const Lease<Counts> storage;
-  const View<const std::int32_t> counts = count_pixels(settings, shape, *storage);
-  require(std::any_of(counts.data, counts.row(counts.rows), [](int count) { return count > 0; }),
-          "the mask is empty: it selects no pixel");
+  const Lease<Layout> layout;
+  layout->set(settings, shape);
   for_spectra(plan, images, execution, [&](Index index, const Spectrum& spectrum) {
     require_float_range({.scale = spectrum.scale()});
-    PoolSink sink(spectrum, settings, counts, {out[index * plan.filters()], out.planes, out.stride},
-                  planes, worker_count(execution));
-    spectrum.stream({.normalised = true}, sink, execution);
+    PoolSink sink(spectrum, settings, *layout,
+                  {out[index * plan.filters()], out.planes, out.stride}, planes,
+                  worker_count(execution));
+    spectrum.stream({.normalised = true, .energy_by_column = true}, sink, execution);
   });
 }
 

@@ -1,4 +1,4 @@
-// The reduction of some rows of a tile to one total per cell.
+// The reduction of a strip, whose rows are still in SIMD lanes, to totals per cell.
 #pragma once
 
 #include "runtime/dispatch.hpp"
@@ -12,12 +12,19 @@ struct Totals {
   float maximum;
 };
 
+struct PoolJob {
+  const float* energy;       // one vector for each column
+  const std::uint8_t* mask;  // in the same layout, or null
+  Shape shape;
+  Shape cell;
+  Index first_height;  // rows until the first row of cells ends
+  bool moments;        // without it, only sums are taken
+  View<Totals> totals;
+};
+
 template <Simd>
 struct PoolKernels {
-  // `mask` has the same rows as `energy`, or none. Without `moments`, only sums are taken.
-  // `scratch` has room for three padded rows.
-  static void reduce(View<const float> energy, View<const std::uint8_t> mask, Index cell,
-                     bool moments, float* scratch, Totals* cells);
+  static void reduce(const PoolJob& job);
 };
 
 }  // namespace striate

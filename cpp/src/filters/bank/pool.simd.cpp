@@ -1,78 +1,66 @@
 #include "filters/bank/pool.hpp"
-#include "runtime/buffer.hpp"
-#include "runtime/simd.hpp"
+#include "filters/quick_math.hpp"
 
 namespace striate {
 namespace {
 
-STRIATE_INLINE Floats masked(Floats values, const std::uint8_t* mask, Index count) {
-  std::uint8_t bytes[kLanes] = {};
-  if (count >= kLanes) {
-    std::memcpy(bytes, mask, kLanes);
-  } else {
-    std::memcpy(bytes, mask, count);
+struct LaneTotals {
+  Floats sum = Floats(0.F);
+  Floats squares = Floats(0.F);
+  Floats maximum = Floats(0.F);
+};
+
+// Over columns [first, last), in short runs, which keeps float32 sums accurate.
+STRIATE_INLINE LaneTotals add_columns(const PoolJob& job, Index first, Index last) {
+  LaneTotals all;
+  for (Index x = first; x < last;) {
+    LaneTotals run;
+    for (const Index end = smaller(x + 64, last); x < end; ++x) {
+      Floats value = load(job.energy + x * kLanes);
+      if (job.mask) value *= Floats::load_unaligned(job.mask + x * kLanes);
+      run.sum += value;
+      run.squares += value * value;
+      all.maximum = xsimd::max(all.maximum, value);
+    }
+    all.sum += run.sum;
+    all.squares += run.squares;
   }
-  return xsimd::select(Floats::load_unaligned(bytes) != Floats(0.F), values, Floats(0.F));
+  return all;
 }
 
-STRIATE_INLINE float run_sum(const float* values, Index count) {
-  Floats sum(0.F);
-  Index i = 0;
-  for (; i + kLanes <= count; i += kLanes) sum += load(values + i);
-  float total = i > 0 ? lane_sum(sum) : 0;
-  for (; i < count; ++i) total += values[i];
-  return total;
-}
-
-STRIATE_INLINE float run_maximum(const float* values, Index count) {
-  float maximum = 0;
-  Index i = 0;
-  if (count >= 2 * kLanes) {
-    Floats wide(0.F);
-    for (; i + kLanes <= count; i += kLanes) wide = xsimd::max(wide, load(values + i));
-    float lanes[kLanes];
-    store(lanes, wide);
-    for (const float lane : lanes) maximum = lane > maximum ? lane : maximum;
+// Over lanes [first, last).
+template <bool moments>
+STRIATE_INLINE Totals add_lanes(const LaneTotals& wide, Index first, Index last) {
+  const auto inside = (lane_numbers() >= Floats(static_cast<float>(first))) &
+                      (lane_numbers() < Floats(static_cast<float>(last)));
+  Totals totals{lane_sum(xsimd::select(inside, wide.sum, Floats(0.F))), 0, 0};
+  if constexpr (moments) {
+    totals.squares = lane_sum(xsimd::select(inside, wide.squares, Floats(0.F)));
+    float maxima[kLanes];
+    store(maxima, wide.maximum);
+    for (Index i = first; i < last; ++i) {
+      totals.maximum = maxima[i] > totals.maximum ? maxima[i] : totals.maximum;
+    }
   }
-  for (; i < count; ++i) maximum = values[i] > maximum ? values[i] : maximum;
-  return maximum;
+  return totals;
 }
 
 template <bool moments>
-void reduce_rows(View<const float> energy, View<const std::uint8_t> mask, Index cell, float* sums,
-                 Totals* cells) {
-  float* squares = sums + round_up(energy.columns, kLanes);
-  float* maxima = squares + round_up(energy.columns, kLanes);
-  for (Index x = 0; x < energy.columns; x += kLanes) {
-    Floats sum(0.F);
-    Floats square(0.F);
-    Floats maximum(0.F);
-    for (Index y = 0; y < energy.rows; ++y) {
-      Floats value = load(energy.row(y) + x);
-      if (mask.data) value = masked(value, mask.row(y) + x, energy.columns - x);
-      sum += value;
-      square += value * value;
-      maximum = xsimd::max(maximum, value);
+void reduce_strip(const PoolJob job) {
+  for (Index column = 0, x = 0; x < job.shape.columns; ++column, x += job.cell.columns) {
+    const LaneTotals wide = add_columns(job, x, smaller(x + job.cell.columns, job.shape.columns));
+    Index end = job.first_height;
+    for (Index row = 0, y = 0; y < job.shape.rows; ++row, y = end, end += job.cell.rows) {
+      job.totals(row, column) = add_lanes<moments>(wide, y, smaller(end, job.shape.rows));
     }
-    store(sums + x, sum);
-    if constexpr (moments) {
-      store(squares + x, square);
-      store(maxima + x, maximum);
-    }
-  }
-  for (Index x = 0; x < energy.columns; x += cell) {
-    const Index count = energy.columns - x < cell ? energy.columns - x : cell;
-    *cells++ = {run_sum(sums + x, count), moments ? run_sum(squares + x, count) : 0,
-                moments ? run_maximum(maxima + x, count) : 0};
   }
 }
 
 }  // namespace
 
 template <Simd level>
-void PoolKernels<level>::reduce(View<const float> energy, View<const std::uint8_t> mask, Index cell,
-                                bool moments, float* scratch, Totals* cells) {
-  (moments ? reduce_rows<true> : reduce_rows<false>)(energy, mask, cell, scratch, cells);
+void PoolKernels<level>::reduce(const PoolJob& job) {
+  (job.moments ? reduce_strip<true> : reduce_strip<false>)(job);
 }
 
 template struct PoolKernels<kLevel>;

@@ -22,6 +22,7 @@ struct Spectrum::State {
     made.plan = &planned.tables();
     made.slabs = slabs.data();
     made.energy = request.energy;
+    made.by_column = request.energy_by_column;
     made.response = request.response;
     made.scale = request.normalised ? 1.F : static_cast<float>(levels.scale);
     return made;

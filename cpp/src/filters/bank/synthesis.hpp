@@ -15,6 +15,7 @@ struct SynthesisJob {
   const float* weights;
   int count;
   bool energy;
+  bool by_column;
   bool response;
   float scale;  // multiplies the outputs
   float* strips;

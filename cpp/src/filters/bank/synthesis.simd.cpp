@@ -1,11 +1,10 @@
 #include "filters/bank/synthesis.hpp"
 #include "filters/bank/complex_lanes.hpp"
+#include "filters/quick_math.hpp"
 #include "runtime/lanes.hpp"
 
 namespace striate {
 namespace {
-
-constexpr Index smaller(Index a, Index b) { return a < b ? a : b; }
 
 // From the axis's slots to its grid.
 void invert(const Axis& axis, float* in, float* out) {
@@ -142,9 +141,10 @@ void fill_tiles(const SynthesisJob& job, const SynthesisScratch& scratch, bool m
 
   for (Index left = 0; left < length; left += kRun) {
     const Index count = smaller(kRun, length - left);
+    float* const energies = job.by_column ? scratch.energy + left * kLanes : runs[0];
     sample(*x.grid, scratch.out, first + left * step, step, count, [&](Index i, Complex z) {
       if constexpr (energy) {
-        store(runs[0] + i * kLanes, xsimd::sqrt(z.re * z.re + z.im * z.im) * scale);
+        store(energies + i * kLanes, magnitude(z.re, z.im) * scale);
       }
       if constexpr (response) {
         z = z * carrier.next() * scale;
@@ -153,7 +153,7 @@ void fill_tiles(const SynthesisJob& job, const SynthesisScratch& scratch, bool m
       }
     });
     float* const tiles[] = {scratch.energy, scratch.even, scratch.odd};
-    for (int part = energy ? 0 : 1; part < (response ? 3 : 1); ++part) {
+    for (int part = energy && !job.by_column ? 0 : 1; part < (response ? 3 : 1); ++part) {
       for (Index i = count; i % kMaxLanes != 0; ++i) store(runs[part] + i * kLanes, Floats(0.F));
       for (Index i = 0; i < round_up(count, kMaxLanes); i += kLanes) {
         transpose(runs[part] + i * kLanes, kLanes, tiles[part] + left + i, scratch.stride);
