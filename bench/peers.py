@@ -40,16 +40,16 @@ def exact_responses(image, boundary="reflect", **bank):
     ]
 
 
-def _float_gains(shape):
-    gains = transfer(shape).reshape(-1, *shape)
+def float_gains(shape, **bank):
+    gains = transfer(shape, **bank).reshape(-1, *shape)
     return np.where(gains < 1e-12, 0, gains).astype(np.float32)  # denormals would slow the peer
 
 
-def pyfftw_energy(shape):
+def pyfftw_energy(shape, **bank):
     """The periodic 60-filter energy bank with measured plans and nothing allocated per call."""
     import pyfftw
 
-    gains = _float_gains(shape) / np.float32(np.prod(shape))
+    gains = float_gains(shape, **bank) / np.float32(np.prod(shape))
     spectrum, work = (pyfftw.empty_aligned(shape, np.complex64) for _ in range(2))
     forward = pyfftw.FFTW(spectrum, spectrum, axes=(0, 1), planning_timelimit=3)
     backward = pyfftw.FFTW(work, work, axes=(0, 1), direction="FFTW_BACKWARD", planning_timelimit=3)
@@ -69,7 +69,7 @@ def pyfftw_energy(shape):
 
 def scipy_energy(shape):
     """The same bank on scipy.fft, which wins at awkward sizes."""
-    gains = _float_gains(shape)
+    gains = float_gains(shape)
     out = np.empty(gains.shape, np.float32)
 
     def energy(image):

@@ -1,0 +1,103 @@
+"""The log-Gabor bank beside tuned pyFFTW and scipy.fft. Arguments such as 256x256 pick sizes."""
+
+import os
+import subprocess
+import sys
+import time
+from statistics import geometric_mean
+
+from harness import race, row, table  # isort: skip
+
+import numpy as np
+
+import peers
+from striate import LogGaborBank, _plans
+
+SIZES = [
+    "128x128",
+    "256x256",
+    "321x481",
+    "509x509",
+    "512x512",
+    "720x1280",
+    "1024x1024",
+    "1000x1500",
+    "2048x2048",
+]
+PERIODIC, REFLECT = LogGaborBank(boundary="periodic"), LogGaborBank()
+rng = np.random.default_rng(0)
+
+
+def first_call(image, out):
+    """Seconds for a call that has to make its plan."""
+    _plans._plans.clear()
+    start = time.perf_counter()
+    REFLECT.energy(image, out, threads=1)
+    return time.perf_counter() - start
+
+
+def compare(size):
+    shape = tuple(map(int, size.split("x")))
+    image, out = rng.random(shape, np.float32), np.ones((5, 12, *shape), np.float32)
+    first = first_call(image, out)
+    fftw, scipy = peers.pyfftw_energy(shape), peers.scipy_energy(shape)
+    *others, ours, fresh, reflect, two, write = race(
+        lambda: fftw(image),
+        lambda: scipy(image),
+        lambda: PERIODIC.energy(image, out, threads=1),
+        lambda: PERIODIC.energy(image, threads=1),
+        lambda: REFLECT.energy(image, out, threads=1),
+        lambda: REFLECT.energy(image, out, threads=2),
+        lambda: out.fill(0),
+        rounds=2,
+    )
+    gain = min(others) / ours
+    times = [1e3 * each for each in (*others, ours, write)]
+    row(size, *times, gain, min(others) / fresh, reflect / ours, reflect / two, first / reflect)
+    return gain
+
+
+def sizes(chosen):
+    table(
+        f"`bank.energy`, 60 filters, SIMD level {os.environ.get('STRIATE_SIMD', 'best')}",
+        *("size", "pyFFTW ms", "scipy.fft ms", "Striate ms", "write alone ms", "speed-up"),
+        *("without `out=`", "reflect / periodic", "two threads", "first call / later"),
+    )
+    REFLECT.energy(np.eye(17))  # loads the code and starts the threads
+    print(f"\nGeometric mean speed-up: {geometric_mean(map(compare, chosen)):.1f}x", flush=True)
+
+
+def kinds():
+    table("Other inputs and banks, periodic", "case", "pyFFTW ms", "Striate ms", "speed-up")
+    grey = rng.random((360, 480), np.float32)
+    colour = rng.integers(0, 256, (360, 480, 3), np.uint8)
+    luminance = np.float32([0.2126, 0.7152, 0.0722]) / 255
+    cases = {
+        "32x32": (grey[:32, :32].copy(), {}),
+        "64x64": (grey[:64, :64].copy(), {}),
+        "360x480 float64": (grey.astype(float), {}),
+        "360x480 uint8 RGB": (colour, {}),
+        "360x480, 4 x 4 broad filters": (grey, {"wavelengths": (3, 6, 12, 24), "orientations": 4}),
+        "360x480, 9 x 24 filters": (
+            grey,
+            {"wavelengths": 3 * 2 ** (np.arange(9) / 2), "orientations": 24},
+        ),
+    }
+    for name, (image, settings) in cases.items():
+        bank = LogGaborBank(**settings, boundary="periodic")
+        fftw = peers.pyfftw_energy(image.shape[:2], **settings, degrees=bank.degrees)
+        out = bank.energy(image)
+        theirs, ours = race(
+            lambda f=fftw, i=image: f(i @ luminance if i.ndim == 3 else i),
+            lambda b=bank, i=image, o=out: b.energy(i, o, threads=1),
+            seconds=0.3,
+        )
+        row(name, 1e3 * theirs, 1e3 * ours, theirs / ours)
+
+
+if __name__ == "__main__":
+    sizes(sys.argv[1:] or SIZES)
+    if not sys.argv[1:]:
+        kinds()
+        narrower = {**os.environ, "STRIATE_SIMD": "avx2"}
+        subprocess.run([sys.executable, __file__, *SIZES[:5]], env=narrower, check=True)
