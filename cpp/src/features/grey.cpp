@@ -45,7 +45,7 @@ GreyLevels centred_grey(const Image& image, std::optional<View<const bool>> regi
   }
   const Survey levels = survey(image, execution);
 
-  const Index band_rows = 1 + (Index{1} << 16) / shape.columns;
+  const Index band_rows = 1 + 65536 / shape.columns;
   std::vector<Moments> bands((shape.rows + band_rows - 1) / band_rows);
   parallel_for(std::ssize(bands), execution, [&](Index band, int) {
     for (Index y = band * band_rows; y < std::min(shape.rows, (band + 1) * band_rows); ++y) {
