@@ -4,7 +4,9 @@ from striate.gtt.black import apodized_distance
 from striate.gtt.classes import CLASSES, classify, plot_classes
 from striate.gtt.icons import NORMS, icon
 from striate.gtt.leaves import dead_leaves
+from striate.gtt.metamers import patch_icons
 from striate.gtt.model import TemplateModel, fit_templates, step_blur
+from striate.gtt.mosaic import iconize
 from striate.gtt.profiles import ml_profiles
 from striate.gtt.study import ProfileStudy
 
@@ -18,7 +20,9 @@ __all__ = [
     "dead_leaves",
     "fit_templates",
     "icon",
+    "iconize",
     "ml_profiles",
+    "patch_icons",
     "plot_classes",
     "step_blur",
 ]
