@@ -42,6 +42,11 @@ def as_images(images: ArrayLike, name: str = "image") -> NDArray[Any]:
             f"{name} has shape {array.shape}, and a last axis of 4 may be alpha or a fourth band; "
             f"pass {name}[..., :3] for RGB, or one band"
         )
+    if array.ndim > 2 and array.shape[-1] in (1, 2):
+        raise ValueError(
+            f"{name} has shape {array.shape}, which may be channels or a batch of very narrow "
+            f"images; pass one channel, as in {name}[..., 0]"
+        )
     _, (rows, columns) = split_shape(array)
     if rows == 0 or columns == 0:
         raise ValueError(f"{name} is empty: its shape is {array.shape}")

@@ -1,0 +1,98 @@
+"""Threads, forks, signals, settings and imports, each in a fresh interpreter."""
+
+import os
+import sys
+
+import numpy as np
+import pytest
+
+import striate
+from striate.cli import main
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and POSIX signals")
+
+
+@posix
+def test_fork_while_other_threads_are_filtering(python):
+    printed = python(
+        """
+import multiprocessing, threading, numpy as np, striate
+image = np.random.default_rng(0).random((67, 131))
+def total(shape):
+    return float(striate.LogGaborBank().energy(image[:shape[0], :shape[1]], threads=2).sum())
+def busy():
+    for side in range(30, 131):
+        total((53, side))
+shapes = [(67, 131), (59, 101), (64, 64)]
+expected = [total(shape) for shape in shapes]
+thread = threading.Thread(target=busy)
+thread.start()
+for _ in range(3):
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        print(pool.map_async(total, shapes + [(47, 83)]).get(60)[:3] == expected)
+thread.join()
+"""
+    )
+    assert printed.split() == ["True"] * 3
+
+
+LONG_CALLS = [
+    "striate.LogGaborBank(range(3, 14), 360).pooled_energy(image, None, threads=threads)",
+    "striate.LogGaborBank().pooled_energy(np.broadcast_to(image[:32, :32], (10**6, 32, 32)), None,"
+    " threads=threads)",
+    "striate.phase_congruency(image, orientations=360, threads=threads)",
+]
+
+
+@posix
+@pytest.mark.parametrize("call", LONG_CALLS, ids=["one image", "batch", "congruency"])
+def test_ctrl_c_stops_a_call_and_the_next_works(call, python):
+    """CPU time, which a busy machine does not stretch."""
+    printed = python(
+        f"""
+import os, signal, threading, time, numpy as np, striate
+signal.signal(signal.SIGINT, signal.default_int_handler)
+image = np.random.default_rng(0).random((1500, 1500), np.float32)
+def interrupt():
+    global sent
+    sent = time.process_time()
+    os.kill(os.getpid(), signal.SIGINT)
+for threads in 1, 2:
+    threading.Timer(0.4, interrupt).start()
+    try:
+        {call}
+    except KeyboardInterrupt:
+        print(time.process_time() - sent < 1, striate.LogGaborBank().energy(np.eye(9)).any())
+"""
+    )
+    assert printed.split() == ["True"] * 4
+
+
+def test_import_loads_nothing_heavy(python):
+    loaded = python("import sys, striate; striate.LogGaborBank(); print(*sys.modules)").split()
+    assert not {"scipy", "matplotlib", "PIL", "sklearn", "distributed"} & set(loaded)
+
+
+def test_every_public_name_loads():
+    assert all(getattr(striate, name) for name in striate.__all__)
+    with pytest.raises(AttributeError):
+        _ = striate.nothing
+
+
+def test_info_reports_the_settings(python):
+    code = "from striate.cli import main; main(['info'])"
+    printed = python(code, STRIATE_THREADS="7", STRIATE_SIMD="baseline")
+    assert f"version: {striate.__version__}\nsimd: baseline\nthreads: 7\nfftw: fftw-3" in printed
+
+
+@pytest.mark.parametrize("setting", ["0", "two", "1.5", "99999"])
+def test_bad_thread_setting_is_named(setting, monkeypatch, capsys):
+    monkeypatch.setitem(os.environ, "STRIATE_THREADS", setting)
+    assert main(["info"]) == 2
+    assert f"STRIATE_THREADS is '{setting}'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("threads", [0, -1, 10**12])
+def test_bad_thread_count(threads):
+    with pytest.raises(ValueError, match="threads is"):
+        striate.LogGaborBank().energy(np.eye(4), threads=threads)
