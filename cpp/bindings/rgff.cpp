@@ -78,6 +78,14 @@ const Area kRgff("rgff", [](py::module_& area) {
     released(threads, [&](const Execution& execution) { residual(image, planes, out, execution); });
     return rest;
   });
+  area.def("target_clusters",
+           [](const BankPlan& plan, const py::array& with, const py::array& without, int threads) {
+             const Image scene = to_image(with);
+             const Image empty = to_image(without);
+             return released(threads, [&](const Execution& execution) {
+               return target_clusters(plan, scene, empty, execution);
+             });
+           });
   area.def(
       "compare_patterns",
       [](const Spectrum& scene, const Spectrum& empty, const std::vector<std::vector<int>>& groups,

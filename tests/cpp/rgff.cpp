@@ -68,6 +68,7 @@ TEST_CASE("VP is 0 for identical scenes, and positive otherwise") {
     CHECK(vp(scene) == 0);
     CHECK(vp(empty) > 0);
   }
+  CHECK(target_clusters(plan, {plaid(1).data(), kShape}, {plaid(0.5F).data(), kShape}).count == 2);
 }
 
 TEST_CASE("stages refuse results that do not fit, and can be cancelled") {

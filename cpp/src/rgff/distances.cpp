@@ -117,7 +117,7 @@ void published_distances(const FeatureTable& table, unsigned features, double ex
 FilterDistances filter_distances(const FeatureTable& table, const Options& options,
                                  const Execution& execution) {
   validate(options);
-  require_fixations(table.fixations);
+  if (options.published()) require_fixations(table.fixations);
   const unsigned features = options.chosen_features();
   for (int k = 0; k < kFeatureCount; ++k) {
     require(!has_feature(features, k) ||
@@ -127,6 +127,7 @@ FilterDistances filter_distances(const FeatureTable& table, const Options& optio
   const Index count = std::ssize(table.fixations.filters);
   FilterDistances distances{table.fixations.filters, std::vector<double>(count * count)};
   if (count == 0) return distances;
+  require(!table.fixations.points.empty(), "there are no fixation points");
   const auto fill = options.published() ? published_distances : standard_distances;
   fill(table, features, options.chosen_exponent(), {distances.values.data(), {count, count}},
        execution);

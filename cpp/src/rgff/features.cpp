@@ -3,14 +3,15 @@
 
 #include "local/internal.hpp"
 #include "rgff/checks.hpp"
-#include "rgff/maps.hpp"
+#include "rgff/stages.hpp"
 
 namespace striate::rgff {
 namespace {
 
-struct FeatureWorkspace {
-  Buffer<float> total;
+struct DiskWorkspace {
   Buffer<float> shares;
+  std::vector<double> radii;
+  std::array<std::vector<float>, kFeatureCount> by_row;
 };
 
 // The points in order of their rows, so that a tile finds its own at once.
@@ -63,27 +64,17 @@ void sample(const Spectrum& spectrum, const RowIndex& index, FeatureTable& table
                   sink, execution);
 }
 
-// Equation 4.
-void normalise_energies(std::vector<float>& energies, Index points) {
-  std::vector<float> totals(points);
-  dispatch<Kernels>([&](auto k) {
-    for (Index at = 0; at < std::ssize(energies); at += points) {
-      k.add(&energies[at], points, totals.data());
-    }
-    for (Index at = 0; at < std::ssize(energies); at += points) {
-      k.share(&energies[at], totals.data(), 0, points, &energies[at]);
-    }
-  });
-}
-
 void sample_disks(const Spectrum& spectrum, const RowIndex& index, FeatureTable& table,
-                  View<const float> total, View<float> shares, const Execution& execution) {
+                  View<const float> total, const Execution& execution) {
   // Disks are visited row by row, which keeps their prefix sums in cache.
   const Index count = std::ssize(index.points);
-  std::vector<double> radii(count);
-  std::array<std::vector<float>, kFeatureCount> by_row;
-  for (int k = 2; k < kFeatureCount; ++k) by_row[k].resize(table.values[k].empty() ? 0 : count);
   for_energy_maps(spectrum, table.fixations.filters, execution, [&](const EnergyMap& map) {
+    const Lease<DiskWorkspace> workspace;
+    const View<float> shares(workspace->shares.reserve(total.shape().size()), total.shape());
+    std::vector<double>& radii = workspace->radii;
+    auto& by_row = workspace->by_row;
+    radii.resize(count);
+    for (int k = 2; k < kFeatureCount; ++k) by_row[k].resize(table.values[k].empty() ? 0 : count);
     for_runs(total.shape().size(), 1 << 17, execution, [&](Index first, Index last, int) {
       dispatch<Kernels>([&](auto k) {
         k.share(map.values.data + first, total.data + first, 0, last - first, shares.data + first);
@@ -101,6 +92,20 @@ void sample_disks(const Spectrum& spectrum, const RowIndex& index, FeatureTable&
 }
 
 }  // namespace
+
+void normalise_energies(std::vector<float>& energies, Index points, bool damped) {
+  std::vector<float> totals(points);
+  dispatch<Kernels>([&](auto k) {
+    for (Index at = 0; at < std::ssize(energies); at += points) {
+      k.add(&energies[at], points, totals.data());
+    }
+    const double sum = damped ? std::accumulate(totals.begin(), totals.end(), 0.0) : 0;
+    const auto offset = static_cast<float>(sum / static_cast<double>(points));
+    for (Index at = 0; at < std::ssize(energies); at += points) {
+      k.share(&energies[at], totals.data(), offset, points, &energies[at]);
+    }
+  });
+}
 
 FeatureTable measure_features(const Spectrum& spectrum, const Fixations& fixations,
                               const Options& options, const Execution& execution) {
@@ -121,14 +126,13 @@ FeatureTable measure_features(const Spectrum& spectrum, const Fixations& fixatio
   if ((table.features & (kDeviation | kContrast | kEntropy)) == 0) {
     sample(spectrum, index, table, {}, execution);
   } else {
-    const Lease<FeatureWorkspace> workspace;
-    const View<float> total(workspace->total.reserve(shape.size()), shape);
+    const Lease<Buffer<float>> buffer;
+    const View<float> total(buffer->reserve(shape.size()), shape);
     std::fill_n(total.data, shape.size(), 0.F);
     sample(spectrum, index, table, total, execution);
-    const View<float> shares(workspace->shares.reserve(shape.size()), shape);
-    sample_disks(spectrum, index, table, total, shares, execution);
+    sample_disks(spectrum, index, table, total, execution);
   }
-  normalise_energies(table.values[1], std::ssize(fixations.points));
+  normalise_energies(table.values[1], std::ssize(fixations.points), false);
   return table;
 }
 

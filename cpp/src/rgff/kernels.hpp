@@ -17,6 +17,7 @@ struct FeaturePair {
   const float* second;
   bool phase;  // differences fold into [0, pi / 2] (equation 8)
   float weight;
+  const float* factors = nullptr;  // further weights, one per point
 };
 
 template <Simd>

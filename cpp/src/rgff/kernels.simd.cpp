@@ -119,7 +119,9 @@ double Kernels<level>::pool(const FeaturePair* pairs, int pair_count, Index coun
     for_vectors(count - first < kRun ? count - first : kRun, [&](Index i, auto lanes) {
       Floats distance(0.F);
       for (int k = 0; k < pair_count; ++k) {
-        distance += difference(pairs[k], first + i, lanes) * pairs[k].weight;
+        Floats weight(pairs[k].weight);
+        if (pairs[k].factors != nullptr) weight *= load_first(pairs[k].factors + first + i, lanes);
+        distance += difference(pairs[k], first + i, lanes) * weight;
       }
       if (exponent == 2) {
         sum += distance * distance;

@@ -5,22 +5,24 @@
 namespace striate::rgff {
 namespace {
 
+constexpr Index kPrivatePixels = Index{1} << 22;
+
 struct MapWorkspace {
   Buffer<float> maps;
   Buffer<RowSummary> rows;
 };
 
-// Holds two maps, since mirrored orientations arrive together.
 class MapSink : public Sink {
  public:
-  MapSink(const BankPlan& plan, const std::function<void(const EnergyMap&)>& visit)
-      : orientations_(plan.bank().orientations),
-        maps_(workspace_->maps.reserve(2 * plan.shape().size()), 2, plan.shape()),
-        rows_(workspace_->rows.reserve(2 * plan.shape().rows), {2, plan.shape().rows}),
+  MapSink(const BankPlan& plan, Index slots, const std::function<void(const EnergyMap&)>& visit)
+      : maps_(workspace_->maps.reserve(slots * plan.shape().size()), slots, plan.shape()),
+        rows_(workspace_->rows.reserve(slots * plan.shape().rows), {slots, plan.shape().rows}),
+        slots_(plan.filters()),
         visit_(visit) {}
 
   void take(const Tile& tile) override {
-    const int slot = slot_of(tile.filter);
+    const int slot = tile.slot;
+    if (tile.top == 0) slots_[tile.filter] = slot;
     dispatch<Kernels>([&](auto k) {
       for (Index y = 0; y < tile.shape.rows; ++y) {
         rows_(slot, tile.top + y) =
@@ -30,7 +32,7 @@ class MapSink : public Sink {
   }
 
   void finish(int filter) override {
-    const int slot = slot_of(filter);
+    const int slot = slots_[filter];
     EnergyMap map{filter, maps_[slot]};
     for (const RowSummary row : std::span(rows_.row(slot), rows_.columns)) {
       map.peak = std::max(map.peak, row.largest);
@@ -41,14 +43,10 @@ class MapSink : public Sink {
   }
 
  private:
-  [[nodiscard]] int slot_of(int filter) const {
-    return 2 * (filter % orientations_) > orientations_ ? 1 : 0;
-  }
-
   Lease<MapWorkspace> workspace_;
-  int orientations_;
   Stack<float> maps_;
   View<RowSummary> rows_;
+  std::vector<int> slots_;
   const std::function<void(const EnergyMap&)>& visit_;
 };
 
@@ -57,8 +55,11 @@ class MapSink : public Sink {
 void for_energy_maps(const Spectrum& spectrum, std::span<const int> filters,
                      const Execution& execution,
                      const std::function<void(const EnergyMap&)>& visit) {
-  MapSink sink(spectrum.plan(), visit);
-  spectrum.stream({.filters = filters, .in_order = true, .normalised = true}, sink, execution);
+  // Small maps go one to a thread, which needs no waiting; large ones are shared, to save memory.
+  const Index workers = worker_count(execution);
+  const bool shared = workers * spectrum.plan().shape().size() > kPrivatePixels;
+  MapSink sink(spectrum.plan(), shared ? 2 : 2 * workers, visit);
+  spectrum.stream({.filters = filters, .in_order = shared, .normalised = true}, sink, execution);
 }
 
 void strong_peaks(View<const float> values, float largest, std::vector<Point>& peaks,

@@ -19,7 +19,7 @@ struct EnergyMap {
   double power = 0;
 };
 
-// Visits the chosen filters' maps (all, if none is chosen), one at a time on the calling thread.
+// Visits the chosen filters' maps (all, if none is chosen), on several threads at once.
 void for_energy_maps(const Spectrum& spectrum, std::span<const int> filters,
                      const Execution& execution,
                      const std::function<void(const EnergyMap&)>& visit);

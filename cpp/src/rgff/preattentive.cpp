@@ -1,7 +1,7 @@
 // Section 3: active filters and fixation points.
 #include "rgff/checks.hpp"
 #include "rgff/lattice.hpp"
-#include "rgff/maps.hpp"
+#include "rgff/stages.hpp"
 
 namespace striate::rgff {
 namespace {
@@ -9,6 +9,11 @@ namespace {
 constexpr double kShareOfClump = 0.1;
 constexpr double kShareOfBank = 0.03;
 constexpr double kRoundingError = 1e-6;  // of the image's range
+
+struct PeakWorkspace {
+  std::vector<Point> peaks;
+  std::vector<std::pair<float, Index>> ranking;
+};
 
 // Every filter is measured at every filter's points, so their number must be bounded.
 Index most_points(Shape shape, const Options& options) {
@@ -28,22 +33,27 @@ void validate(const Options& options) {
 Activity scan_filters(const Spectrum& spectrum, const Options& options,
                       const Execution& execution) {
   validate(options);
+  return scan(spectrum, most_points(spectrum.plan().shape(), options), execution);
+}
+
+Activity scan(const Spectrum& spectrum, Index most_peaks, const Execution& execution,
+              const std::function<void(const EnergyMap&)>& also) {
   const BankPlan& plan = spectrum.plan();
   require(plan.filters() <= kMaxBankFilters, "the bank has ", plan.filters(),
           " filters; RGFF takes at most ", kMaxBankFilters);
   Activity activity{plan.bank(), plan.shape(), std::vector<FilterActivity>(plan.filters())};
   if (spectrum.constant()) return activity;
 
-  std::vector<Point> peaks;
-  std::vector<std::pair<float, Index>> ranking;
   for_energy_maps(spectrum, {}, execution, [&](const EnergyMap& map) {
+    if (also) also(map);
+    const Lease<PeakWorkspace> workspace;
+    auto& [peaks, ranking] = *workspace;
     strong_peaks(map.values, map.peak, peaks, execution);
     ranking.clear();
     for (const Point peak : peaks) {
       ranking.emplace_back(-map.values(peak.row, peak.column), std::ssize(ranking));
     }
-    const auto end =
-        ranking.begin() + std::min(std::ssize(peaks), most_points(plan.shape(), options));
+    const auto end = ranking.begin() + std::min(std::ssize(peaks), most_peaks);
     std::nth_element(ranking.begin(), end, ranking.end());
     std::sort(ranking.begin(), end);
     FilterActivity& filter = activity.filters[map.filter];

@@ -1,8 +1,6 @@
 // Section 6.3: the difference between a scene's patterns and an empty scene's.
 #include "striate/vp.hpp"
 
-#include <numbers>
-
 #include "local/internal.hpp"
 #include "rgff/checks.hpp"
 #include "rgff/maps.hpp"
@@ -69,11 +67,12 @@ class SaturatedPatterns {
 
   [[nodiscard]] View<const float> magnitude() const { return spare(); }
 
-  // T1-T5 after take_magnitude. Leaves equation 25 in `picture`, if that is given.
+  // T1-T5 after take_magnitude. That is copied to `picture`, if given, and becomes equation 25.
   std::array<std::vector<float>, kFeatureCount> measure(Index group, const Disks& disks,
                                                         View<float> picture) {
-    const View<float> shares = picture.data != nullptr ? picture : spare();
+    const View<float> shares = spare();
     for_rows([&](auto k, Index y, Index columns) {
+      if (picture.data != nullptr) std::copy_n(spare().row(y), columns, picture.row(y));
       k.share(spare().row(y), total().row(y), static_cast<float>(kSigma * kSigma), columns,
               shares.row(y));
     });
@@ -140,16 +139,14 @@ std::vector<int> union_of(std::span<const std::vector<int>> groups, int filters)
   return active;
 }
 
-// Max in equation 7.
-float normaliser(std::span<const PatternDifference> patterns, int feature, bool published) {
-  if (feature == 0 && !published) return std::numbers::pi_v<float> / 2;
+// Max in equation 7, as published.
+float largest_difference(std::span<const PatternDifference> patterns, int feature) {
   float largest = 0;
   for (const PatternDifference& pattern : patterns) {
     const std::vector<float>& values = pattern.scene[feature];
     const FeaturePair pair{values.data(), pattern.empty[feature].data(), feature == 0, 1};
     const auto difference = [&](auto k) { return k.largest_difference(pair, std::ssize(values)); };
-    largest = std::max(largest, published ? dispatch<Kernels>(difference)
-                                          : *std::max_element(values.begin(), values.end()));
+    largest = std::max(largest, dispatch<Kernels>(difference));
   }
   return largest;
 }
@@ -225,8 +222,10 @@ std::vector<double> pattern_contributions(std::span<const PatternDifference> pat
   }
   std::array<float, kFeatureCount> weights{};
   for (int k = 0; k < kFeatureCount; ++k) {
-    if (has_feature(features, k))
-      weights[k] = reciprocal(normaliser(patterns, k, options.published()));
+    if (has_feature(features, k)) {
+      weights[k] =
+          reciprocal(options.published() ? largest_difference(patterns, k) : kFeatureUnits[k]);
+    }
   }
 
   std::vector<double> contributions;
@@ -236,6 +235,11 @@ std::vector<double> pattern_contributions(std::span<const PatternDifference> pat
       pairs[k] = {pattern.scene[k].data(), pattern.empty[k].data(), k == 0, weights[k]};
     }
     const Index count = std::ssize(pattern.scene[0]);
+    std::vector<float> strength(pattern.scene[1]);
+    if (!options.published()) {
+      for (Index p = 0; p < count; ++p) strength[p] += pattern.empty[1][p];
+      pairs[0].factors = pairs[4].factors = strength.data();
+    }
     const double sum = dispatch<Kernels>(
         [&](auto k) { return k.pool(pairs.data(), kFeatureCount, count, exponent); });
     const auto points = static_cast<double>(count);

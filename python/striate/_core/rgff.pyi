@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from striate._core.bank import Spectrum
+from striate._core.bank import Plan, Spectrum
 
 MAX_FILTERS: int
 
@@ -48,6 +48,9 @@ def synthesise_patterns(
 def residual(
     image: NDArray[Any], patterns: NDArray[np.float32], threads: int, /
 ) -> NDArray[np.float32]: ...
+def target_clusters(
+    plan: Plan, scene: NDArray[Any], empty: NDArray[Any], threads: int, /
+) -> Clusters: ...
 def compare_patterns(
     scene: Spectrum,
     empty: Spectrum,

@@ -100,3 +100,24 @@ def decomposition_figure(
         below.add_collection(ellipses, autolim=False)
         below.set_title(f"{chosen.sum()} of {chosen.size} filters", fontsize=10)
     return figure
+
+
+def comparison_figure(
+    scene: NDArray[np.float32],
+    empty: NDArray[np.float32],
+    contributions: NDArray[np.float64],
+    detections: NDArray[np.float32],
+    detector: int,
+) -> Figure:
+    """The scene above the empty scene: the thresholded detector, then the leading patterns."""
+    panels = [(*detections, f"detector (pattern {detector}, thresholded)")]
+    for label in np.argsort(-contributions, kind="stable")[:5]:
+        panels.append((scene[label], empty[label], f"pattern {label}: {contributions[label]:.3g}"))
+    tall = float(np.clip(scene.shape[1] / scene.shape[2], 0.4, 1.6))
+    figure = plt.figure(figsize=(3.2 * len(panels), 6.4 * tall + 1), layout="constrained")
+    figure.suptitle(f"VP_T = {contributions.sum():.3g}")
+    for column, (with_target, without, title) in enumerate(panels, 1):
+        above, below = (figure.add_subplot(2, len(panels), column + k) for k in (0, len(panels)))
+        picture(above, with_target, title, float(with_target.max()))
+        picture(below, without, "without the target", float(with_target.max()))
+    return figure

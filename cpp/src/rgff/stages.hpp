@@ -1,0 +1,16 @@
+// Parts of the stages that VP_T puts together in another way.
+#pragma once
+
+#include "rgff/maps.hpp"
+
+namespace striate::rgff {
+
+// scan_filters with a given number of peaks per filter. `also` sees each map, if it is given.
+Activity scan(const Spectrum& spectrum, Index most_peaks, const Execution& execution,
+              const std::function<void(const EnergyMap&)>& also = nullptr);
+
+// Equation 4, in place, for each filter's energies at `points` points. If `damped`, the mean of the
+// denominator is added to it.
+void normalise_energies(std::vector<float>& energies, Index points, bool damped);
+
+}  // namespace striate::rgff
