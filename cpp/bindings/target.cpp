@@ -1,0 +1,96 @@
+#include "striate/target.hpp"
+
+#include "convert.hpp"
+
+namespace striate::python {
+namespace {
+
+using Marks = std::optional<Array<std::uint8_t>>;
+
+Mask to_mask(const Marks& marks) { return marks ? to_view(*marks) : Mask{}; }
+
+// Keeps alive the arrays that a Viewing points into.
+struct HeldViewing {
+  std::optional<double> pixels_per_degree;
+  Marks surround;
+  std::optional<double> surround_degrees;
+  Marks ignore;
+
+  [[nodiscard]] Viewing get() const {
+    return {pixels_per_degree, to_mask(surround), surround_degrees, to_mask(ignore)};
+  }
+};
+
+py::tuple paint(const py::array& scene, const Marks& marks, const HeldViewing& held, int threads) {
+  const Image image = to_image(scene);
+  const Mask target = to_mask(marks);
+  const Viewing viewing = held.get();
+  const Region region = bounding_region(target);
+  Array<double> patch({Index{image.colour ? 3 : 1}, region.shape.rows, region.shape.columns});
+  const Stack<double> out = to_mutable_stack(patch);
+  released(threads, [&](const Execution& run) { paint_out(image, target, out, viewing, run); });
+  return py::make_tuple(region.top, region.left, patch);
+}
+
+double edge_ratio(const py::array& scene, const Marks& marks, double sigma,
+                  std::optional<int> angles, const HeldViewing& held, int threads) {
+  const Image image = to_image(scene);
+  const Mask target = to_mask(marks);
+  const Viewing viewing = held.get();
+  return released(threads, [&](const Execution& run) {
+    return gabrat(image, target, {sigma, angles}, viewing, run);
+  });
+}
+
+py::tuple parts(const py::array& scene, const Marks& marks, bool linear, const HeldViewing& held,
+                int threads) {
+  const Image image = to_image(scene);
+  const Mask target = to_mask(marks);
+  const Viewing viewing = held.get();
+  const Shape shape = distinctness_shape(image.shape, target, viewing);
+  Array<float> light({Index{3}, shape.rows, shape.columns});
+  Array<float> rarity({shape.rows, shape.columns});
+  Array<std::uint8_t> roles({shape.rows, shape.columns});
+  const DistinctnessMaps maps{to_mutable_stack(light),
+                              to_mutable_view(rarity),
+                              {reinterpret_cast<Role*>(roles.mutable_data()), shape}};
+  const Encoding encoding = linear ? Encoding::linear : Encoding::srgb;
+  const Parts values = released(threads, [&](const Execution& run) {
+    return distinctness_parts(image, target, encoding, viewing, &maps, run);
+  });
+  return py::make_tuple(values, light, rarity, roles);
+}
+
+Array<double> viewed(const py::array& scene, const Marks& marks, const HeldViewing& held,
+                     int threads) {
+  const Image image = to_image(scene);
+  const Mask target = to_mask(marks);
+  const Viewing viewing = held.get();
+  const Shape shape = viewed_shape(image.shape, target, viewing);
+  Array<double> grey({shape.rows, shape.columns});
+  const View<double> out = to_mutable_view(grey);
+  released(threads, [&](const Execution& run) { viewed_grey(image, target, viewing, out, run); });
+  return grey;
+}
+
+void define(py::module_& module) {
+  py::class_<HeldViewing>(module, "Viewing")
+      .def(py::init<std::optional<double>, Marks, std::optional<double>, Marks>());
+  module.def("paint_out", paint);
+  module.def("gabrat", edge_ratio);
+  module.def("distinctness_parts", parts);
+  module.def("viewed_grey", viewed);
+  module.def("default_model", [] {
+    const DistinctnessModel model = default_distinctness_model();
+    return py::make_tuple(model.weights, model.typical, model.offset);
+  });
+  module.def("score",
+             [](const Parts& values, const Parts& weights, const Parts& typical, double offset) {
+               return distinctness_score(values, {weights, typical, offset});
+             });
+}
+
+const Area area("target", define);
+
+}  // namespace
+}  // namespace striate::python

@@ -1,0 +1,145 @@
+#include "target/layout.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "runtime/require.hpp"
+
+namespace striate {
+
+Region bounding_region(Mask mask) {
+  Index top = mask.rows;
+  Index bottom = 0;
+  Index left = mask.columns;
+  Index right = 0;
+  for (Index y = 0; y < mask.rows; ++y) {
+    const std::uint8_t* row = mask.row(y);
+    std::uint8_t any = 0;
+    for (Index x = 0; x < mask.columns; ++x) any |= row[x];
+    if (any == 0) continue;
+    top = std::min(top, y);
+    bottom = y + 1;
+    left = std::find_if(row, row + left, [](std::uint8_t mark) { return mark != 0; }) - row;
+    Index end = mask.columns;
+    while (end > right && row[end - 1] == 0) --end;
+    right = end;
+  }
+  return bottom == 0 ? Region{} : Region{top, left, {bottom - top, right - left}};
+}
+
+namespace target {
+namespace {
+
+Region joined(const Region& a, const Region& b) {
+  if (a.shape.size() == 0) return b;
+  if (b.shape.size() == 0) return a;
+  const Index top = std::min(a.top, b.top);
+  const Index left = std::min(a.left, b.left);
+  return {top, left, {std::max(bottom(a), bottom(b)) - top, std::max(right(a), right(b)) - left}};
+}
+
+void require_fit(Mask mask, Shape scene, const char* name) {
+  require(mask.data == nullptr || mask.shape() == scene, name, " has size ", mask.shape(),
+          ", but the scene has size ", scene);
+}
+
+void require_positive(std::optional<double> value, const char* name) {
+  if (value) require(*value > 0 && std::isfinite(*value), name, " must be above 0, not ", *value);
+}
+
+}  // namespace
+
+Region grown(const Region& region, double margin, Shape limit) {
+  const auto pixels = static_cast<Index>(std::ceil(std::min(margin, double{kMaxSide})));
+  const Index top = std::max<Index>(region.top - pixels, 0);
+  const Index left = std::max<Index>(region.left - pixels, 0);
+  return {top,
+          left,
+          {std::min(bottom(region) + pixels, limit.rows) - top,
+           std::min(right(region) + pixels, limit.columns) - left}};
+}
+
+Image cropped(Image image, const Region& region) {
+  image.data += region.top * image.row_stride + region.left * image.column_stride;
+  image.shape = region.shape;
+  return image;
+}
+
+void dilate(Grid<std::uint8_t>& marks, Index reach) {
+  const auto [rows, columns] = marks.shape();
+  // A mark spreads by doubling steps: offsets up to `done` are covered after each.
+  for (Index done = 0; done < reach;) {
+    const Index step = std::min(done + 1, reach - done);
+    done += step;
+    Grid<std::uint8_t> before = marks;
+    const auto add = [](std::uint8_t* to, const std::uint8_t* from, Index count) {
+      for (Index x = 0; x < count; ++x) to[x] |= from[x];
+    };
+    for (Index y = 0; y < rows && step < columns; ++y) {
+      add(&marks(y, step), &before(y, 0), columns - step);
+      add(&marks(y, 0), &before(y, step), columns - step);
+    }
+    if (step >= rows) continue;
+    before = marks;
+    add(&marks(step, 0), &before(0, 0), (rows - step) * columns);
+    add(&marks(0, 0), &before(step, 0), (rows - step) * columns);
+  }
+}
+
+Layout::Layout(Shape scene, Mask target, const Viewing& viewing, Target need)
+    : scene_(scene), target_(target), viewing_(viewing), reach_{0, 0, scene} {
+  require_image_shape(scene);
+  require_fit(target, scene, "the mask");
+  require_fit(viewing.surround, scene, "the surround");
+  require_fit(viewing.ignore, scene, "the mask of things to ignore");
+  require_positive(viewing.pixels_per_degree, "pixels_per_degree");
+  require_positive(viewing.surround_degrees, "a surround in degrees");
+  pixels_per_degree_ = viewing.pixels_per_degree.value_or(longer(scene) / kDefaultDegrees);
+
+  if (target.data != nullptr) target_region_ = bounding_region(target);
+  require(
+      target_region_.shape.size() > 0 || (need == Target::optional && !viewing.surround_degrees),
+      "the mask is empty: it selects no pixel");
+  if (viewing.surround_degrees) {
+    reach_ = grown(target_region_, *viewing.surround_degrees * pixels_per_degree_, scene);
+  }
+  const bool by_mask = viewing.surround.data != nullptr && !viewing.surround_degrees;
+  window_ = by_mask ? joined(bounding_region(viewing.surround), target_region_) : reach_;
+  require_both_roles();
+}
+
+void Layout::require_both_roles() const {
+  std::vector<Role> row(window_.shape.columns);
+  bool has_target = target_region_.shape.size() == 0;
+  bool has_surround = false;
+  for (Index y = window_.top; y < bottom(window_) && !(has_target && has_surround); ++y) {
+    if (has_surround && y < target_region_.top) continue;
+    roles(y, window_.left, window_.shape.columns, row.data());
+    has_target = has_target || std::ranges::count(row, Role::target) > 0;
+    has_surround = has_surround || std::ranges::count(row, Role::surround) > 0;
+  }
+  require(has_target, "the whole target lies under the mask of things to ignore");
+  require(has_surround || viewing_.surround.data != nullptr || viewing_.ignore.data != nullptr,
+          "the mask is full: it leaves no background to compare the target against");
+  require(has_surround, "the surround is empty once the target and what is ignored are taken out");
+}
+
+void Layout::roles(Index y, Index left, Index count, Role* out) const {
+  std::fill_n(out, count, Role::other);
+  const Index from = std::max(reach_.left, left);
+  const Index to = std::min(right(reach_), left + count);
+  if (y >= reach_.top && y < bottom(reach_) && from < to) {
+    std::fill(out + (from - left), out + (to - left), Role::surround);
+  }
+  const auto paint = [=](Mask mask, bool where, Role role) {
+    if (mask.data == nullptr) return;
+    const std::uint8_t* marks = mask.row(y) + left;
+    for (Index x = 0; x < count; ++x) out[x] = (marks[x] != 0) == where ? role : out[x];
+  };
+  paint(viewing_.surround, false, Role::other);
+  paint(target_, true, Role::target);
+  paint(viewing_.ignore, true, Role::ignored);
+}
+
+}  // namespace target
+}  // namespace striate

@@ -1,0 +1,70 @@
+// Which pixels of a scene are target, surround and ignored: a Viewing, checked and applied.
+#pragma once
+
+#include <vector>
+
+#include "striate/target.hpp"
+
+namespace striate::target {
+
+// The scale at which filters given in pixels are meant.
+inline constexpr double kReferencePixelsPerDegree = 32;
+
+template <class T>
+class Grid {
+ public:
+  Grid() = default;
+  explicit Grid(Shape size, T value = {}) : shape_(size), values_(size.size(), value) {}
+
+  [[nodiscard]] Shape shape() const { return shape_; }
+  [[nodiscard]] Index size() const { return shape_.size(); }
+  [[nodiscard]] View<const T> view() const { return {values_.data(), shape_}; }
+  T& operator[](Index i) { return values_[i]; }
+  const T& operator[](Index i) const { return values_[i]; }
+  T& operator()(Index y, Index x) { return values_[y * shape_.columns + x]; }
+  const T& operator()(Index y, Index x) const { return values_[y * shape_.columns + x]; }
+
+ private:
+  Shape shape_;
+  std::vector<T> values_;
+};
+
+inline Index bottom(const Region& region) { return region.top + region.shape.rows; }
+inline Index right(const Region& region) { return region.left + region.shape.columns; }
+inline Index longer(Shape shape) { return shape.rows > shape.columns ? shape.rows : shape.columns; }
+
+// `region` with a margin on every side, within a picture of shape `limit`.
+Region grown(const Region& region, double margin, Shape limit);
+
+Image cropped(Image image, const Region& region);
+
+// Sets every pixel within `reach` of a set one, in rows and in columns.
+void dilate(Grid<std::uint8_t>& marks, Index reach);
+
+class Layout {
+ public:
+  enum class Target : std::uint8_t { required, optional };
+  Layout(Shape scene, Mask target, const Viewing& viewing, Target need = Target::required);
+
+  [[nodiscard]] Shape scene() const { return scene_; }
+  [[nodiscard]] double pixels_per_degree() const { return pixels_per_degree_; }
+  [[nodiscard]] Region target_region() const { return target_region_; }
+  // Holds the target and all of its surround.
+  [[nodiscard]] Region window() const { return window_; }
+
+  // The roles of `count` pixels of row y, from column `left` on.
+  void roles(Index y, Index left, Index count, Role* out) const;
+
+ private:
+  void require_both_roles() const;
+
+  Shape scene_;
+  Mask target_;
+  Viewing viewing_;
+  double pixels_per_degree_ = 0;
+  Region target_region_;
+  Region reach_;
+  Region window_;
+};
+
+}  // namespace striate::target

@@ -1,0 +1,40 @@
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Marks: TypeAlias = NDArray[np.uint8] | None
+
+class Viewing:
+    def __init__(
+        self,
+        pixels_per_degree: float | None,
+        surround: _Marks,
+        surround_degrees: float | None,
+        ignore: _Marks,
+        /,
+    ) -> None: ...
+
+def paint_out(
+    scene: NDArray[Any], target: _Marks, viewing: Viewing, threads: int, /
+) -> tuple[int, int, NDArray[np.float64]]: ...
+def gabrat(
+    scene: NDArray[Any],
+    target: _Marks,
+    sigma: float,
+    angles: int | None,
+    viewing: Viewing,
+    threads: int,
+    /,
+) -> float: ...
+def distinctness_parts(
+    scene: NDArray[Any], target: _Marks, linear: bool, viewing: Viewing, threads: int, /
+) -> tuple[list[float], NDArray[np.float32], NDArray[np.float32], NDArray[np.uint8]]: ...
+def viewed_grey(
+    scene: NDArray[Any], target: _Marks, viewing: Viewing, threads: int, /
+) -> NDArray[np.float64]: ...
+def default_model() -> tuple[list[float], list[float], float]: ...
+def score(
+    parts: Sequence[float], weights: Sequence[float], typical: Sequence[float], offset: float, /
+) -> float: ...

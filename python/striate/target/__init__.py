@@ -1,0 +1,31 @@
+"""How easily people will find a target in a scene.
+
+`distinctness` is the measure to reach for. `vp` is the RGFF paper's, and `gabrat` the usual
+measure of edge disruption. They share three keywords:
+
+pixels_per_degree : float, optional
+    The scene's pixels per degree of the observer's visual angle. With it, the camera's resolution
+    does not change the answer.
+surround : array_like or float, optional
+    What the target is compared against: a mask, or a margin in degrees around the target's
+    bounding box. By default, the rest of the scene.
+ignore : array_like, optional
+    A mask of rulers, grey cards and the like, whose pixels then have no effect.
+"""
+
+from striate.target.edges import gabrat
+from striate.target.measure import Distinctness, distinctness
+from striate.target.model import PARTS, DistinctnessModel, fit_distinctness
+from striate.target.retouch import empty_scene
+from striate.target.viewing import changed_mask
+
+__all__ = [
+    "PARTS",
+    "Distinctness",
+    "DistinctnessModel",
+    "changed_mask",
+    "distinctness",
+    "empty_scene",
+    "fit_distinctness",
+    "gabrat",
+]

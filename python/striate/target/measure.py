@@ -1,0 +1,150 @@
+"""The measure of distinctness that agrees best with people."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from striate._arrays import as_image, thread_count
+from striate._core import target as core
+from striate.target.model import PARTS, DistinctnessModel, named
+from striate.target.viewing import marks, viewing
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+TARGET, SURROUND = 1, 2
+"""Values of `Maps.roles`."""
+
+# Maps are thinned to this many pixels a side, so that a list of thousands of results stays small.
+_LONGEST_KEPT = 256
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Maps:
+    """What the measure saw of one part of the scene.
+
+    Attributes
+    ----------
+    light : ndarray, (h, w, 3)
+        Linear red, green and blue, over the surround's mean luminance.
+    rarity : ndarray, (h, w)
+        Each pixel's colour rarity.
+    roles : ndarray, (h, w)
+        1 for target, 2 for surround, 3 for ignored and 0 for the rest.
+    """
+
+    light: NDArray[np.float32]
+    rarity: NDArray[np.float32]
+    roles: NDArray[np.uint8]
+
+    def _kept(self, box: tuple[slice, slice]) -> Maps:
+        step = -(-max(self.roles[box].shape) // _LONGEST_KEPT)
+        thin = np.s_[::step, ::step]
+        return Maps(
+            self.light[box][thin].copy(),
+            self.rarity[box][thin].copy(),
+            self.roles[box][thin].copy(),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Distinctness:
+    """How easily a target is found, and why.
+
+    Attributes
+    ----------
+    score : float
+        Higher is found sooner. 0 is as easy as the middle target of the model's study.
+    parts : dict
+        ``colour_rarity``, ``pattern_difference``, ``clutter``, ``outline_disruption`` and ``size``.
+    contributions : dict
+        What each part adds to the score, compared with a typical target of that study.
+    overview, close_up : Maps
+        The surround, and the target's neighbourhood, for display.
+    """
+
+    score: float
+    parts: dict[str, float]
+    contributions: dict[str, float]
+    overview: Maps = field(repr=False)
+    close_up: Maps = field(repr=False)
+
+    def __repr__(self) -> str:
+        parts = ", ".join(f"{part}={value:.2f}" for part, value in self.parts.items())
+        return f"Distinctness(score={self.score:.2f}, {parts})"
+
+    def plot(self) -> Figure:
+        """Draw the scene, where its colours are rare, and what each part adds to the score."""
+        from striate.plot.distinctness import explanation
+
+        return explanation(self)
+
+
+def distinctness(
+    scene: ArrayLike,
+    mask: ArrayLike,
+    *,
+    encoding: Literal["srgb", "linear"] = "srgb",
+    pixels_per_degree: float | None = None,
+    surround: ArrayLike | None = None,
+    ignore: ArrayLike | None = None,
+    model: DistinctnessModel | None = None,
+    threads: int | None = None,
+) -> Distinctness:
+    """Predict how easily people will find a target in a scene.
+
+    The score weighs five parts: the rarity of the target's colours in its surround, the difference
+    of its pattern, the surround's clutter, the disruption of its outline, and its size. Exposure
+    changes none of them. The default weights come from one task, finding butterflies on natural
+    backgrounds; `fit_distinctness` fits them to yours.
+
+    Parameters
+    ----------
+    scene : array_like, (H, W) or (H, W, 3)
+    mask : array_like, (H, W)
+        The target.
+    encoding : {"srgb", "linear"}
+        sRGB runs from 0 to 1, or over the range of uint8 or uint16. Linear light has any unit.
+    pixels_per_degree, surround, ignore
+        See `striate.target`. Without a scale, the scene's longer side spans 31.25 degrees, as on a
+        desktop screen. Give one to compare scenes that are framed differently.
+    model : DistinctnessModel, optional
+        Other weights.
+    threads : int, optional
+        Default: every CPU.
+
+    Examples
+    --------
+    >>> grass = np.random.default_rng(0).uniform(0.5, 1, (200, 300, 1)) * [0.3, 0.6, 0.2]
+    >>> mask = np.zeros((200, 300), bool)
+    >>> mask[90:110, 140:160] = True
+    >>> red, green = (np.where(mask[..., None], c, grass) for c in ([0.8, 0, 0], [0.2, 0.45, 0.15]))
+    >>> distinctness(red, mask).score > distinctness(green, mask).score
+    True
+    """
+    if encoding not in ("srgb", "linear"):
+        raise ValueError(f"encoding must be 'srgb' or 'linear', not {encoding!r}")
+    model = model or DistinctnessModel.default()
+    image = as_image(scene, "scene")
+    seen = viewing(image, pixels_per_degree, surround, ignore)
+    values, light, rarity, roles = core.distinctness_parts(
+        image, marks(mask, image), encoding == "linear", seen, thread_count(threads)
+    )
+    parts = named(values)
+    adds = {part: model.weights[part] * (parts[part] - model.typical[part]) for part in PARTS}
+    maps = Maps(np.moveaxis(light, 0, 2), rarity, roles)
+    overview, close_up = maps._kept(np.s_[:, :]), maps._kept(_around(roles == TARGET))
+    return Distinctness(model.score(parts), parts, adds, overview, close_up)
+
+
+def _around(target: NDArray[np.bool_]) -> tuple[slice, slice]:
+    rows, columns = np.flatnonzero(target.any(axis=1)), np.flatnonzero(target.any(axis=0))
+    margin = 8 + max(np.ptp(rows), np.ptp(columns)) // 2
+    return (
+        slice(max(rows[0] - margin, 0), rows[-1] + margin + 1),
+        slice(max(columns[0] - margin, 0), columns[-1] + margin + 1),
+    )

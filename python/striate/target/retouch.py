@@ -1,0 +1,62 @@
+"""Painting a target out of its scene."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from striate._arrays import as_image, thread_count
+from striate._core import target as core
+from striate.target.viewing import WHITE, marks, viewing
+
+
+def empty_scene(
+    scene: ArrayLike,
+    mask: ArrayLike,
+    *,
+    pixels_per_degree: float | None = None,
+    surround: ArrayLike | None = None,
+    ignore: ArrayLike | None = None,
+    threads: int | None = None,
+) -> NDArray[Any]:
+    """Return the scene with its target replaced by background cloned from nearby.
+
+    The clone keeps the background's texture, where a smooth fill would itself be a target. It is
+    the place that best matches the target's border, shaded smoothly to meet that border.
+
+    Parameters
+    ----------
+    scene : array_like, (H, W) or (H, W, 3)
+    mask : array_like, (H, W)
+        Exactly these pixels change, so include the target's shadow and any blurred rim.
+    pixels_per_degree, surround, ignore
+        See `striate.target`. Clones come only from the surround, and never from what is ignored.
+    threads : int, optional
+        Default: every CPU.
+
+    Returns
+    -------
+    ndarray
+        Of the scene's shape. uint8, uint16, float32 and float64 keep their type.
+
+    Examples
+    --------
+    >>> stripes = np.tile(np.array([0, 0, 200, 200], np.uint8), (60, 15))
+    >>> mask = np.zeros((60, 60), bool)
+    >>> mask[25:35, 25:35] = True
+    >>> np.array_equal(empty_scene(np.where(mask, np.uint8(99), stripes), mask), stripes)
+    True
+    """
+    image = as_image(scene, "scene")
+    target = marks(mask, image)
+    seen = viewing(image, pixels_per_degree, surround, ignore)
+    top, left, patch = core.paint_out(image, target, seen, thread_count(threads))
+
+    box = np.s_[top : top + patch.shape[1], left : left + patch.shape[2]]
+    hole = target[box].view(bool)
+    values = patch[:, hole].T if image.ndim == 3 else patch[0][hole]
+    empty = np.array(image, order="C")
+    empty[box][hole] = np.rint(values * WHITE[image.dtype]) if image.dtype in WHITE else values
+    return empty
