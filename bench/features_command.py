@@ -46,14 +46,15 @@ def seconds(*arguments):
     return time.perf_counter() - start
 
 
-def throughput(folder, count):
+def throughput(folder, count, default_sets):
     make_jpegs(folder, count, 200, 640)
     cpus = _core.default_threads()
     harness.table(
         f"{count} JPEGs of 200 to 640 pixels a side, {cpus} CPUs, start-up included",
         *("sets", "program", "seconds", "images/s", "Striate's gain", "values differ by"),
     )
-    for sets, options in (("log_gabor", ["--sets", "log_gabor"]), ("more", [])):
+    runs = [("log_gabor", ["--sets", "log_gabor"]), ("more", [])]
+    for sets, options in runs[: 1 + default_sets]:
         ours = seconds("-m", "striate", *command(folder, *options))
         title = "`log_gabor`" if options else "default; the peer omits `gtt`"
         harness.row(title, "Striate", ours, count / ours, "", "")
@@ -98,11 +99,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=int, default=60)
     parser.add_argument("--memory-files", type=int, default=2000)
+    parser.add_argument("--log-gabor-only", action="store_true")
     args = parser.parse_args()
     cv2.setNumThreads(1)
     with tempfile.TemporaryDirectory() as scratch:
         reading(Path(scratch))
         if args.files:
-            throughput(Path(scratch, "photographs"), args.files)
+            throughput(Path(scratch, "photographs"), args.files, not args.log_gabor_only)
         if args.memory_files:
             memory(Path(scratch, "thumbnails"), args.memory_files)

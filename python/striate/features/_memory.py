@@ -8,7 +8,7 @@ from striate import _core
 
 # Below this, an image needs no more memory than any machine has for one core.
 _LARGE_PIXELS = 2**22
-_BYTES_PER_PIXEL = 140  # phase congruency needs the most
+_BYTES_PER_PIXEL = 160  # phase congruency needs the most
 
 _turns = threading.Condition()
 _admitted: list[int] = []
