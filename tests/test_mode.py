@@ -81,8 +81,8 @@ def test_the_mode_moves_with_its_data(rng, gain, offset):
 def test_order_and_rotation_hardly_matter(rng):
     samples = rng.gamma(3, size=(20_000, 3))
     turn = np.linalg.qr(rng.normal(size=(3, 3)))[0]
-    other = find_mode(samples[samples[:, 0].argsort()] @ turn).location @ turn.T
-    np.testing.assert_allclose(other, find_mode(samples).location, atol=0.05)
+    other = find_mode(samples[samples[:, 0].argsort()] @ turn, tolerance=5e-4).location @ turn.T
+    np.testing.assert_allclose(other, find_mode(samples, tolerance=5e-4).location, atol=0.03)
 
 
 def test_a_metric_is_a_change_of_coordinates(rng):

@@ -22,7 +22,7 @@ py::list quad_tree(const py::array& image, bool srgb, int levels, double point_s
 Half to_half(int sign) { return sign == 0 ? Half::kBoth : sign < 0 ? Half::kLower : Half::kUpper; }
 
 // With `given`, the one level holds a profile in each row.
-py::tuple sample(const std::vector<Array<float>>& levels, bool given, Index count,
+py::tuple sample(const std::vector<Array<float>>& levels, bool given, Array<float> coordinates,
                  const Array<float>& filters, const Array<float>& projection, Index bins,
                  int first_level, int brightness, int steepness, std::uint64_t seed, int threads) {
   std::vector<View<const float>> views;
@@ -30,7 +30,7 @@ py::tuple sample(const std::vector<Array<float>>& levels, bool given, Index coun
   for (const Array<float>& level : levels) views.push_back(to_view(level));
   const ProfileBasis basis{to_view(filters), to_view(projection), bins};
   const ProfileOptions options{first_level, to_half(brightness), to_half(steepness), seed};
-  Array<float> coordinates({count, basis.projection.columns});
+  const Index count = to_view(coordinates).rows;
   Array<float> places({count, Index{4}});
   Array<float> jets({count, Index{2}});
   const ProfileOutputs out{to_mutable_view(coordinates), to_mutable_view(places),
@@ -39,8 +39,7 @@ py::tuple sample(const std::vector<Array<float>>& levels, bool given, Index coun
     return given ? canonical_profiles(views.at(0), basis, options, out, execution)
                  : sample_profiles(views, basis, options, out, execution);
   });
-  return py::make_tuple(coordinates, places, jets, counts.bin_starts, counts.drawn, counts.clipped,
-                        counts.flat);
+  return py::make_tuple(places, jets, counts.bin_starts, counts.drawn, counts.clipped, counts.flat);
 }
 
 const Area kArea("profiles", [](py::module_& area) {

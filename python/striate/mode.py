@@ -93,8 +93,10 @@ def find_mode(
         The most climbs. The first starts at the median, and each further one at a dense sample
         across a valley from the peaks found so far, if there is one. The highest J wins.
     tolerance : float, default 0.002
-        A climb ends when a step is shorter than this fraction of the aperture's radius.
-    max_iterations : int, default 300
+        A climb ends when a step is shorter than this fraction of the aperture's radius. Light
+        samples are thinned in proportion, which by default moves the result by a fraction of
+        its sampling error.
+    max_iterations : int, default 1000
         The most steps in a climb.
     threads : int, optional
         The result does not depend on it.

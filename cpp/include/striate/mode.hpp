@@ -28,7 +28,7 @@ struct ModeOptions {
   std::vector<double> metric;
   /// A climb ends when a step is shorter than this fraction of the aperture's radius.
   double tolerance = 2e-3;
-  int max_iterations = 300;
+  int max_iterations = 1000;
 };
 
 /// Where one climb ended.
@@ -59,7 +59,9 @@ struct Mode {
 /// (1 − λ) C + λ (tr MC / d) M⁻¹, where C is the weighted covariance. The aperture starts wide,
 /// with z = √n / 3, and z falls by a fifth at each step until it reaches `pessimism`.
 ///
-/// The result moves with the data, and does not depend on the number of threads.
+/// Light samples are thinned, in proportion to `tolerance`. By default that moves the result by
+/// a fraction of its sampling error, as may another order of the rows. The result moves with
+/// the data, and does not depend on the number of threads.
 ///
 /// Griffin, "Feature classes for 1-D, 2nd order image structure arise from natural image maximum
 /// likelihood statistics", section 3.1.3.1, gives the estimator's properties but no formulas.

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "cluster/mode_kernels.hpp"
-#include "runtime/buffer.hpp"
 #include "runtime/require.hpp"
 
 namespace striate {
@@ -20,9 +20,9 @@ constexpr double kSmallestSquare = 1e-24;
 // Rows of whole vectors.
 Index whitening_stride(Index dims) { return round_up(dims, 8); }
 
-bool whiten(const std::vector<double>& matrix, Index dims, std::vector<double>& whitening) {
+bool whiten(const std::vector<double>& matrix, Index dims, Buffer<double>& whitening) {
   const Index stride = whitening_stride(dims);
-  whitening.assign(dims * stride, 0);
+  std::fill_n(whitening.reserve(dims * stride), dims * stride, 0.0);
   for (Index i = 0; i < dims; ++i) std::copy_n(&matrix[i * dims], dims, &whitening[i * stride]);
   return dispatch<ModeKernels>([&](auto k) { return k.whiten(whitening.data(), dims, stride); });
 }
@@ -51,7 +51,7 @@ Metric::Metric(const std::vector<double>& given, Index dims)
       matrix[i * dims + j] = matrix[j * dims + i] = entry;
     }
   }
-  std::vector<double> whitening;
+  Buffer<double> whitening;
   require(whiten(matrix, dims, whitening), indefinite);
   std::fill(inverse.begin(), inverse.end(), 0);
   for (Index k = 0; k < dims; ++k) {
@@ -73,18 +73,15 @@ Aperture::Aperture(const std::vector<float>& start, const Metric& metric)
 }
 
 double Aperture::follow(const Moments& moments, double shrinkage) {
-  double squared_radius = 0;
+  const double* matrix = metric_->matrix.data();
+  const double squared_radius =
+      std::transform_reduce(matrix, matrix + dims_ * dims_, moments.covariance.data(), 0.0);
   double squared_step = 0;
   double squared_length = 0;
   for (Index i = 0; i < dims_; ++i) {
-    double radius_term = 0;
-    double step_term = 0;
-    for (Index j = 0; j < dims_; ++j) {
-      radius_term += metric_->matrix[i * dims_ + j] * moments.covariance[i * dims_ + j];
-      step_term += metric_->matrix[i * dims_ + j] * moments.shift[j];
-    }
-    squared_radius += radius_term;
-    squared_step += step_term * moments.shift[i];
+    const double* row = matrix + i * dims_;
+    squared_step +=
+        moments.shift[i] * std::transform_reduce(row, row + dims_, moments.shift.data(), 0.0);
     centre_[i] = static_cast<float>(centre_[i] + moments.shift[i]);
     squared_length += static_cast<double>(centre_[i]) * centre_[i];
   }
@@ -97,6 +94,7 @@ double Aperture::follow(const Moments& moments, double shrinkage) {
   for (Index i = 0; i < dims_ * dims_; ++i) {
     shape_[i] = fitted * moments.covariance[i] + round * metric_->inverse[i];
   }
+  leverage_ = fitted;
   factorise();
   return std::sqrt(squared_step / squared_radius);
 }
@@ -108,7 +106,9 @@ void Aperture::factorise() {
   double log_determinant = 0;
   for (Index i = 0; i < dims_; ++i) log_determinant += std::log(whitening_[i * stride + i]);
   const double scale = std::exp(-log_determinant / static_cast<double>(dims_));
-  for (double& entry : shape_) entry *= 1 / (scale * scale);
+  const double unit = 1 / (scale * scale);
+  for (double& entry : shape_) entry *= unit;
+  leverage_ *= unit;
   for (Index i = 0; i < dims_; ++i) {
     float* tile_row = &tiles_[(i - i % kTileRows) * dims_ + i % kTileRows];
     double offset = 0;

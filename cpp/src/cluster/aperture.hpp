@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "runtime/buffer.hpp"
 #include "striate/view.hpp"
 
 namespace striate {
@@ -38,6 +39,8 @@ class Aperture {
 
   [[nodiscard]] const std::vector<float>& centre() const { return centre_; }
   [[nodiscard]] const std::vector<double>& shape() const { return shape_; }
+  // A sample y with share s of the weight has added leverage × s × y yᵀ to `shape`.
+  [[nodiscard]] double leverage() const { return leverage_; }
   [[nodiscard]] bool collapsed() const { return collapsed_; }
 
  private:
@@ -47,9 +50,10 @@ class Aperture {
   Index dims_;
   std::vector<float> centre_;
   std::vector<double> shape_;
-  std::vector<double> whitening_;
+  Buffer<double> whitening_;
   std::vector<float> tiles_;
   std::vector<float> offset_;
+  double leverage_ = 0;
   bool collapsed_ = false;
 };
 

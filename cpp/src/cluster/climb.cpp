@@ -16,9 +16,13 @@ constexpr double kCooling = 0.8;
 // high, the climb uses just enough samples to bring it down to this.
 constexpr double kSubsampledPessimism = 16;
 
+// Samples are thinned below this many tolerances of the typical weight Σw² / Σw. By default that
+// adds under 4% to the variance of a weighted mean. They are restored before it can add a quarter.
+constexpr double kThinning = 20;
+constexpr double kMostNoise = 0.25;
+
 // The line search, in log sharpness. The range keeps float32 exponents finite.
 constexpr double kLongestStride = 0.7;
-constexpr double kPrecision = 0.004;
 constexpr double kSharpest = 60;
 constexpr int kMostTrials = 200;
 
@@ -30,7 +34,8 @@ struct Size {
 
 // Climbs J over the aperture's size, by Newton's method within a bracket. The root sought is that
 // of J′ × count / error, which unlike J′ stays smooth where the pessimistic count falls to zero.
-Size best_size(Neighbourhood& neighbourhood, double log_sharpness, double z, double dims) {
+Size best_size(Neighbourhood& neighbourhood, double log_sharpness, double z, double dims,
+               double precision) {
   double low = -kSharpest;
   double high = kSharpest;
   for (int trial = 1;; ++trial) {
@@ -55,8 +60,8 @@ Size best_size(Neighbourhood& neighbourhood, double log_sharpness, double z, dou
     if (bend < 0 && (slope > 0) == narrow) {
       stride = std::clamp(-slope / bend, -kLongestStride, kLongestStride);
     }
-    if (!sure) stride = std::min(stride, -kPrecision);
-    if ((sure && std::min(std::abs(stride), high - low) < kPrecision) || trial == kMostTrials) {
+    if (!sure) stride = std::min(stride, -precision);
+    if ((sure && std::min(std::abs(stride), high - low) < precision) || trial == kMostTrials) {
       const double score = std::log(count[0]) - offset + dims / 2 * log_sharpness;
       return {log_sharpness, sure ? score : -kInfinity, sums};
     }
@@ -68,7 +73,7 @@ Size best_size(Neighbourhood& neighbourhood, double log_sharpness, double z, dou
 }  // namespace
 
 Peak climb(const Cloud& cloud, const Start& start, const Metric& metric, const ModeOptions& options,
-           Neighbourhood& neighbourhood, const Execution& execution) {
+           Neighbourhood& neighbourhood, std::vector<float>& shares, const Execution& execution) {
   const auto count = static_cast<double>(cloud.count());
   const auto dims = static_cast<double>(cloud.dims());
   const double subsampled = std::max(kSubsampledPessimism, options.pessimism);
@@ -77,25 +82,38 @@ Peak climb(const Cloud& cloud, const Start& start, const Metric& metric, const M
   double z = std::sqrt(start.share * count);
   Size size{};
   Peak peak;
+  const double precision = std::clamp(options.tolerance, 1e-6, 1e-2);
+  double thinning = std::min(kThinning * options.tolerance, kMostNoise / 4);
   bool settled = false;
+  int restored = 0;
+  double noise = 0;
   while (!peak.converged && peak.iterations < options.max_iterations) {
     checkpoint(execution);
     z = std::max(options.pessimism, kCooling * z);
     neighbourhood.admit(static_cast<Index>(std::ceil(count * std::pow(subsampled / z, 2))));
-    if (settled) neighbourhood.restore();
-    const bool complete = neighbourhood.complete();
+    const bool closing = settled || peak.iterations + 1 == options.max_iterations;
+    if (closing || noise > kMostNoise) {
+      neighbourhood.restore();
+      if (restored++ > 0) thinning /= 2;  // Thinning may be what keeps the climb from settling.
+    }
     neighbourhood.measure(aperture, execution);
     if (peak.iterations++ == 0) {
       const double guess = std::log(dims / neighbourhood.quantile(start.share));
       size.log_sharpness = std::isfinite(guess) ? std::clamp(guess, -kSharpest, kSharpest) : 0;
     }
     const double fraction = static_cast<double>(neighbourhood.admitted()) / count;
-    size = best_size(neighbourhood, size.log_sharpness, z * std::sqrt(fraction), dims);
-    neighbourhood.prune(size.sums);
+    size = best_size(neighbourhood, size.log_sharpness, z * std::sqrt(fraction), dims, precision);
+    if (closing) shares = neighbourhood.shares();
+    const double total = size.sums.linear[0];
+    neighbourhood.thin(static_cast<float>(thinning * size.sums.squared[0] / total));
     const double step =
-        aperture.follow(neighbourhood.moments(aperture, size.sums, execution), options.shrinkage);
-    settled = aperture.collapsed() || (z == options.pessimism && step < options.tolerance);
-    peak.converged = settled && complete;
+        aperture.follow(neighbourhood.moments(aperture, execution), options.shrinkage);
+
+    // A closing step starts afresh from all the samples, and may differ by the thinning's noise.
+    const double slack = closing ? 2 * std::sqrt(noise * size.sums.squared[0]) / total : 0;
+    noise = size.sums.thinned / size.sums.squared[0];
+    settled = aperture.collapsed() || (z == options.pessimism && step < options.tolerance + slack);
+    peak.converged = settled && closing;
   }
 
   peak.location.assign(aperture.centre().begin(), aperture.centre().end());

@@ -13,8 +13,8 @@ struct Start {
   double share;  // Of the samples, that the first aperture holds.
 };
 
-// Returns the peak in the cloud's coordinates, and leaves its weights in `neighbourhood`.
+// Returns the peak in the cloud's coordinates, and sets each sample's share of its aperture.
 Peak climb(const Cloud& cloud, const Start& start, const Metric& metric, const ModeOptions& options,
-           Neighbourhood& neighbourhood, const Execution& execution);
+           Neighbourhood& neighbourhood, std::vector<float>& shares, const Execution& execution);
 
 }  // namespace striate

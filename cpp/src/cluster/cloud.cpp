@@ -11,7 +11,7 @@ namespace striate {
 namespace {
 
 // The frame needs only a rough median, taken from this many samples.
-constexpr Index kFrameSamples = 127;
+constexpr Index kFrameSamples = 63;
 
 // Outliers are held at this many typical distances, where squares still fit a float.
 constexpr float kFarthest = 1e12F;

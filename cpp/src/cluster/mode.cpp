@@ -88,9 +88,10 @@ Mode find(View<const T> samples, const ModeOptions& options, const Execution& ex
   std::optional<Scout> scout;
   std::optional<Start> start = Start{std::vector<float>(samples.columns, 0), kWideShare};
   while (start) {
-    Peak peak = climb(cloud, *start, metric, options, workspace->neighbourhood, execution);
+    std::vector<float> shares;
+    Peak peak = climb(cloud, *start, metric, options, workspace->neighbourhood, shares, execution);
     const auto place = std::ranges::upper_bound(mode.peaks, peak, better);
-    if (place == mode.peaks.begin()) mode.weights = workspace->neighbourhood.shares();
+    if (place == mode.peaks.begin()) mode.weights = std::move(shares);
     mode.peaks.insert(place, std::move(peak));
     if (std::ssize(mode.peaks) == options.starts) break;
     if (!scout) scout.emplace(cloud);

@@ -17,10 +17,11 @@ inline constexpr Index kTileRows = 4;
 inline constexpr Index kStagedPanels = 8;
 inline constexpr Index kStagedStride = kStagedPanels * kPanelWidth + 16;
 
-// With u the exponent and w = exp(−u): Σ uᵏ w and Σ uᵏ w², for k = 0, 1, 2.
+// With u the exponent, w = exp(−u), and m the number of samples that each one stands for:
 struct WeightSums {
-  double linear[3];
-  double squared[3];
+  double linear[3];   // Σ m uᵏ w, for k = 0, 1, 2.
+  double squared[3];  // Σ m uᵏ w².
+  double thinned;     // Σ m (m − 1) w²: the variance that thinning adds to Σ m w.
 };
 
 template <Simd>
@@ -31,8 +32,9 @@ struct ModeKernels {
   static void transpose(const double* const* rows, Index dims, const double* origin,
                         const double* scale, float* panel);
 
-  // Replaces the lower triangle of the symmetric positive definite `matrix` S (rows `stride`
-  // apart) by W such that WᵀW = S⁻¹. Returns false if S is not positive definite.
+  // Replaces the symmetric positive definite `matrix` S (rows `stride`
+  // apart, a multiple of 8) by triangular W such that WᵀW = S⁻¹. Returns false if S is not positive
+  // definite.
   static bool whiten(double* matrix, Index dims, Index stride);
 
   // out = |W x + offset|² for a panel. `tiles` holds W as [row tile][column][row in tile].
@@ -42,20 +44,27 @@ struct ModeKernels {
   // out = |x − point|² for a panel.
   static void plain_distances(const float* panel, Index dims, const float* point, float* out);
 
+  // Takes out of each of a panel's distances the pull of its sample's `excess` share on the
+  // aperture, by Sherman and Morrison's identity.
+  static void discount(const float* excess, float leverage, float* distances);
+
   static float smallest(const float* values, Index count);
 
-  // weights = exp(−rate (distances − nearest)). `count` is a multiple of the panel width.
-  static WeightSums weigh(const float* distances, Index count, float nearest, float rate,
-                          float* weights);
+  // weights = m exp(−rate (distances − nearest)). `count` is a multiple of the panel width.
+  static WeightSums weigh(const float* distances, const float* multiplicities, Index count,
+                          float nearest, float rate, float* weights);
+
+  // Σ min(values, ceiling).
+  static double capped_sum(const float* values, Index count, float ceiling);
 
   // Counts the values whose size exceeds `threshold`, and NaNs.
   static Index count_beyond(const float* values, Index count, float threshold);
 
-  // Adds Σ w y yᵀ, with y = (x − centre, 1), to the lower triangle of `sums`, over the samples of
-  // up to `kStagedPanels` panels whose weight exceeds `threshold`. `sums` is square and `staged`
-  // has as many rows: dims + 1, rounded up to whole tiles.
+  // Adds Σ w y yᵀ, with y = (x − centre, 1), to the lower triangle of `sums`, over up to
+  // `kStagedPanels` panels. `sums` is square and `staged` has as many rows: dims + 1, rounded up
+  // to whole tiles.
   static void moments(const float* const* panels, Index count, Index dims, const float* weights,
-                      float threshold, const float* centre, float* staged, double* sums);
+                      const float* centre, float* staged, double* sums);
 };
 
 }  // namespace striate

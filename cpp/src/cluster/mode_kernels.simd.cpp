@@ -10,6 +10,11 @@ namespace {
 // Vectors across a register tile: AVX-512 has the registers for 4 × 4, the others for 4 × 2.
 constexpr Index kTileVectors = kLanes == 16 ? 4 : 2;
 
+constexpr Index kPanelVectors = kPanelWidth / kLanes;
+
+// Columns transposed at a time.
+constexpr Index kGroup = 16;
+
 // Beyond this exponent a weight is nothing, and its square is still a normal float.
 constexpr float kLargestExponent = 40;
 
@@ -27,35 +32,49 @@ void transpose_rows(const T* const* rows, Index dims, const double* origin, cons
       [[maybe_unused]] const T touched = row[j < dims ? j : dims - 1];
     }
   }
-  for (Index j = 0; j < dims; ++j) {
-    const double from = origin[j];
-    const double gain = scale[j];
+  if (dims < kGroup) {
+    for (Index j = 0; j < dims; ++j) {
+      const double from = origin[j];
+      const double gain = scale[j];
+      for (Index i = 0; i < kPanelWidth; ++i) {
+        panel[j * kPanelWidth + i] = static_cast<float>((rows[i][j] - from) * gain);
+      }
+    }
+    return;
+  }
+  // Compilers turn a fixed group of interleaved columns into register shuffles.
+  for (Index next = 0; next < dims; next += kGroup) {
+    const Index left = next + kGroup < dims ? next : dims - kGroup;
+    alignas(64) float group[kPanelWidth * kGroup];
     for (Index i = 0; i < kPanelWidth; ++i) {
-      panel[j * kPanelWidth + i] = static_cast<float>((rows[i][j] - from) * gain);
+      const T* row = rows[i] + left;
+      for (Index j = 0; j < kGroup; ++j) {
+        group[i * kGroup + j] = static_cast<float>((row[j] - origin[left + j]) * scale[left + j]);
+      }
+    }
+    float* columns = panel + left * kPanelWidth;
+    for (Index i = 0; i < kPanelWidth; ++i) {
+      STRIATE_UNROLL
+      for (Index j = 0; j < kGroup; ++j) columns[j * kPanelWidth + i] = group[i * kGroup + j];
     }
   }
 }
 
-// Writes √w (x − centre) and √w as rows, leaving out vectors without weight. Returns their length.
-Index stage(const float* const* panels, Index count, Index dims, const float* weights,
-            float threshold, const float* centre, float* staged) {
-  Index length = 0;
-  for (Index panel = 0; panel < count; ++panel) {
-    for (Index lane = 0; lane < kPanelWidth; lane += kLanes) {
-      const Floats weight = load(weights + panel * kPanelWidth + lane);
-      const auto heavy = weight > Floats(threshold);
-      if (!xsimd::any(heavy)) continue;
-      const Floats root = xsimd::select(heavy, xsimd::sqrt(weight), Floats(0.0F));
-      const float* from = panels[panel] + lane;
-      for (Index i = 0; i < dims; ++i) {
-        const Floats centred = load(from + i * kPanelWidth) - Floats(centre[i]);
-        (root * centred).store_unaligned(staged + i * kStagedStride + length);
-      }
-      root.store_unaligned(staged + dims * kStagedStride + length);
-      length += kLanes;
+// Writes √w (x − centre) and √w as rows.
+void stage(const float* panel, Index dims, const float* weights, const float* centre,
+           float* staged) {
+  Floats roots[kPanelVectors];
+  for (Index v = 0; v < kPanelVectors; ++v) {
+    roots[v] = xsimd::sqrt(load(weights + v * kLanes));
+    store(staged + dims * kStagedStride + v * kLanes, roots[v]);
+  }
+  for (Index i = 0; i < dims; ++i) {
+    const Floats middle(centre[i]);
+    for (Index v = 0; v < kPanelVectors; ++v) {
+      const Floats centred = load(panel + i * kPanelWidth + v * kLanes) - middle;
+      store(staged + i * kStagedStride + v * kLanes, roots[v] * centred);
     }
   }
-  return length;
 }
 
 // Adds the dot products of one tile of staged rows to `sums`.
@@ -99,10 +118,17 @@ bool ModeKernels<level>::whiten(double* matrix, Index dims, Index stride) {
     double* pivot_row = matrix + k * stride;
     const double pivot = pivot_row[k];
     if (!(pivot > 0)) return false;
+    // Only the lower triangle is kept up to date, so the rest of the pivot's row is its column.
+    for (Index i = k + 1; i < dims; ++i) pivot_row[i] = matrix[i * stride + k];
+    const double inverse = 1 / pivot;
     for (Index i = k + 1; i < dims; ++i) {
       double* row = matrix + i * stride;
-      const double factor = row[k] / pivot;
-      for (Index j = 0; j < stride; ++j) row[j] -= factor * pivot_row[j];
+      const double factor = pivot_row[i] * inverse;
+      for (Index j = 0; j <= i; j += Index{Doubles::size}) {
+        xsimd::fnma(Doubles(factor), Doubles::load_unaligned(pivot_row + j),
+                    Doubles::load_unaligned(row + j))
+            .store_unaligned(row + j);
+      }
       row[k] = -factor;
     }
     pivot_row[k] = 1;
@@ -142,20 +168,30 @@ void ModeKernels<level>::distances(const float* panel, Index dims, const float* 
         }
       }
     }
-    for (Index v = 0; v < kTileVectors; ++v) squared[v].store_unaligned(out + lane + v * kLanes);
+    for (Index v = 0; v < kTileVectors; ++v) store(out + lane + v * kLanes, squared[v]);
   }
 }
 
 template <Simd level>
 void ModeKernels<level>::plain_distances(const float* panel, Index dims, const float* point,
                                          float* out) {
-  for (Index lane = 0; lane < kPanelWidth; lane += kLanes) {
-    Floats squared(0.0F);
-    for (Index j = 0; j < dims; ++j) {
-      const Floats difference = load(panel + j * kPanelWidth + lane) - Floats(point[j]);
-      squared = xsimd::fma(difference, difference, squared);
+  Floats squared[kPanelVectors];
+  for (Floats& value : squared) value = Floats(0.0F);
+  for (Index j = 0; j < dims; ++j) {
+    for (Index v = 0; v < kPanelVectors; ++v) {
+      const Floats difference = load(panel + j * kPanelWidth + v * kLanes) - Floats(point[j]);
+      squared[v] = xsimd::fma(difference, difference, squared[v]);
     }
-    squared.store_unaligned(out + lane);
+  }
+  for (Index v = 0; v < kPanelVectors; ++v) store(out + v * kLanes, squared[v]);
+}
+
+template <Simd level>
+void ModeKernels<level>::discount(const float* excess, float leverage, float* distances) {
+  for (Index lane = 0; lane < kPanelWidth; lane += kLanes) {
+    const Floats seen = load(distances + lane);
+    const Floats pull = load(excess + lane) * xsimd::fma(Floats(leverage), seen, Floats(2.0F));
+    store(distances + lane, seen / xsimd::max(Floats(1.0F) - pull, Floats(0.25F)));
   }
 }
 
@@ -164,26 +200,28 @@ float ModeKernels<level>::smallest(const float* values, Index count) {
   Floats least = load(values);
   for (Index i = kLanes; i < count; i += kLanes) least = xsimd::min(least, load(values + i));
   float lanes[kLanes];
-  least.store_unaligned(lanes);
+  store(lanes, least);
   float result = lanes[0];
   for (const float lane : lanes) result = lane < result ? lane : result;
   return result;
 }
 
 template <Simd level>
-WeightSums ModeKernels<level>::weigh(const float* distances, Index count, float nearest, float rate,
-                                     float* weights) {
+WeightSums ModeKernels<level>::weigh(const float* distances, const float* multiplicities,
+                                     Index count, float nearest, float rate, float* weights) {
   WeightSums sums{};
   for (Index first = 0; first < count; first += kSumLength) {
     Floats linear[3] = {Floats(0.0F), Floats(0.0F), Floats(0.0F)};
     Floats squared[3] = {Floats(0.0F), Floats(0.0F), Floats(0.0F)};
+    Floats thinned(0.0F);
     const Index end = first + kSumLength < count ? first + kSumLength : count;
     for (Index i = first; i < end; i += kLanes) {
       const Floats exponent = xsimd::min(Floats(rate) * (load(distances + i) - Floats(nearest)),
                                          Floats(kLargestExponent));
       const Floats weight = xsimd::exp(-exponent);
-      weight.store_unaligned(weights + i);
-      Floats term = weight;
+      Floats term = weight * load(multiplicities + i);
+      store(weights + i, term);
+      thinned = xsimd::fma(term, term - weight, thinned);
       for (int k = 0; k < 3; ++k) {
         linear[k] += term;
         squared[k] = xsimd::fma(term, weight, squared[k]);
@@ -194,23 +232,33 @@ WeightSums ModeKernels<level>::weigh(const float* distances, Index count, float 
       sums.linear[k] += lane_sum(linear[k]);
       sums.squared[k] += lane_sum(squared[k]);
     }
+    sums.thinned += lane_sum(thinned);
   }
   return sums;
 }
 
 template <Simd level>
+double ModeKernels<level>::capped_sum(const float* values, Index count, float ceiling) {
+  Floats sum(0.0F);
+  for (Index i = 0; i < count; i += kLanes) sum += xsimd::min(load(values + i), Floats(ceiling));
+  return lane_sum(sum);
+}
+
+template <Simd level>
 Index ModeKernels<level>::count_beyond(const float* values, Index count, float threshold) {
-  Index beyond = 0;
+  int beyond = 0;
   for (Index i = 0; i < count; ++i) beyond += std::fabs(values[i]) <= threshold ? 0 : 1;
   return beyond;
 }
 
 template <Simd level>
 void ModeKernels<level>::moments(const float* const* panels, Index count, Index dims,
-                                 const float* weights, float threshold, const float* centre,
-                                 float* staged, double* sums) {
-  const Index length = stage(panels, count, dims, weights, threshold, centre, staged);
-  if (length == 0) return;
+                                 const float* weights, const float* centre, float* staged,
+                                 double* sums) {
+  for (Index p = 0; p < count; ++p) {
+    stage(panels[p], dims, weights + p * kPanelWidth, centre, staged + p * kPanelWidth);
+  }
+  const Index length = count * kPanelWidth;
   const Index side = (dims + kTileRows) / kTileRows * kTileRows;
   for (Index i = dims + 1; i < side; ++i) {
     for (Index s = 0; s < length; ++s) staged[i * kStagedStride + s] = 0;

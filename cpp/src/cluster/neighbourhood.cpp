@@ -2,28 +2,25 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 #include "runtime/parallel.hpp"
+#include "runtime/random.hpp"
 
 namespace striate {
 namespace {
-
-// Fractions of the typical weight Σw² / Σw. Lighter samples than `kHeavy` are left out of the
-// moments. Those down to `kLight` stay at hand, as
-// the aperture may turn toward them.
-constexpr double kHeavy = 1e-4;
-constexpr double kLight = 1e-6;
 
 // Work is cut into at most this many parts, by its size alone, so that sums do not depend on the
 // thread count. A part has at least this many multiplications, to repay waking a thread.
 constexpr Index kMostParts = 16;
 constexpr Index kLeastWork = 4'000'000;
 
+constexpr double kWorthThinning = 0.6;
+
 constexpr Index kQuantileSamples = 1024;
 
-float threshold(const WeightSums& sums, double fraction) {
-  return static_cast<float>(fraction * sums.squared[0] / sums.linear[0]);
-}
+// Each sample has one number in [0, 1) for good, so that like weights leave like survivors.
+float lot(Index slot) { return static_cast<float>(Random(0, slot).uniform()); }
 
 Index panels_per_part(Index panels, Index dims) {
   const Index work = kPanelWidth * (dims * dims / 2 + 64);
@@ -35,16 +32,29 @@ Index panels_per_part(Index panels, Index dims) {
 
 void Neighbourhood::attach(const Cloud& cloud) {
   cloud_ = &cloud;
-  admitted_ = count_ = 0;
+  admitted_ = 0;
+  clear_panels();
+  resize_slots(0);
+}
+
+void Neighbourhood::clear_panels() {
+  count_ = 0;
   panels_.clear();
-  rows_.clear();
   used_.clear();
+}
+
+// Keeps the first slots, and makes the rest stand for one sample each.
+void Neighbourhood::resize_slots(Index kept) {
+  multiplicities_.resize(kept);
+  multiplicities_.resize(slots(), 1);
+  excess_.resize(kept);
+  excess_.resize(slots(), 0);
+  origins_.resize(slots());
 }
 
 void Neighbourhood::append(const Cloud& cloud, Index first, Index end) {
   for (Index slot = first; slot < end; slot += kPanelWidth) {
     panels_.push_back(cloud.sample(slot));
-    rows_.push_back(cloud.rows() + slot);
     used_.push_back(std::min(kPanelWidth, end - slot));
   }
   count_ += end - first;
@@ -53,13 +63,21 @@ void Neighbourhood::append(const Cloud& cloud, Index first, Index end) {
 void Neighbourhood::admit(Index count) {
   const Index end = std::min(panels_for(count) * kPanelWidth, cloud_->count());
   if (end <= admitted_) return;
+  const Index first = slots();
   append(*cloud_, admitted_, end);
+  resize_slots(first);
+  std::iota(origins_.begin() + first, origins_.end(), admitted_);
   admitted_ = end;
 }
 
 void Neighbourhood::restore() {
+  std::vector<std::pair<Index, float>> survivors;
+  for (Index slot = 0; slot < slots(); ++slot) {
+    if (excess_[slot] > 0) survivors.emplace_back(origins_[slot], excess_[slot]);
+  }
   attach(*cloud_);
   admit(cloud_->count());
+  for (const auto& [slot, excess] : survivors) excess_[slot] = excess;
 }
 
 void Neighbourhood::measure(const Aperture& aperture, const Execution& execution) {
@@ -72,6 +90,9 @@ void Neighbourhood::measure(const Aperture& aperture, const Execution& execution
       if (p % kStagedPanels == 0) checkpoint(execution);
       float* distances = distances_.data() + p * kPanelWidth;
       aperture.measure(panels_[p], distances);
+      dispatch<ModeKernels>([&](auto k) {
+        k.discount(&excess_[p * kPanelWidth], static_cast<float>(aperture.leverage()), distances);
+      });
       std::fill(distances + used_[p], distances + kPanelWidth,
                 std::numeric_limits<float>::infinity());
     }
@@ -81,54 +102,48 @@ void Neighbourhood::measure(const Aperture& aperture, const Execution& execution
 
 WeightSums Neighbourhood::weigh(double sharpness) {
   const auto rate = static_cast<float>(sharpness / 2);
-  return dispatch<ModeKernels>(
-      [&](auto k) { return k.weigh(distances_.data(), slots(), nearest_, rate, weights_.data()); });
+  return dispatch<ModeKernels>([&](auto k) {
+    return k.weigh(distances_.data(), multiplicities_.data(), slots(), nearest_, rate,
+                   weights_.data());
+  });
 }
 
-void Neighbourhood::prune(const WeightSums& sums) {
-  const float limits[2] = {threshold(sums, kHeavy), threshold(sums, kLight)};
-  Index above[2] = {};
-  dispatch<ModeKernels>([&](auto k) {
-    for (int i = 0; i < 2; ++i) above[i] = k.count_beyond(weights_.data(), slots(), limits[i]);
-  });
-  if (2 * above[1] > count_) return;
+void Neighbourhood::thin(float least) {
+  const double expected = dispatch<ModeKernels>(
+      [&](auto k) { return k.capped_sum(weights_.data(), slots(), least) / least; });
+  if (expected > kWorthThinning * static_cast<double>(count_)) return;
 
-  // The heavy samples go first, so that `moments` can skip whole vectors of the others.
+  // Given that a sample has survived so far, lot × multiplicity is again uniform.
+  chosen_.reserve(slots());
+  Index count = 0;
+  for (Index p = 0; p < std::ssize(panels_); ++p) {
+    for (Index lane = 0, slot = p * kPanelWidth; lane < used_[p]; ++lane, ++slot) {
+      chosen_[count] = slot;
+      count += lot(origins_[slot]) * multiplicities_[slot] * least < weights_[slot] ? 1 : 0;
+    }
+  }
+
   const Index dims = cloud_->dims();
   Cloud& kept = survivors_[spare_];
   spare_ = 1 - spare_;
-  kept.reset(above[1], dims);
-  const Index kept_slots = panels_for(above[1]) * kPanelWidth;
-  float* kept_weights = distances_.data();  // The distances have served.
-  std::fill_n(kept_weights + kept_slots - kPanelWidth, kPanelWidth, 0.0F);
-  Index next[2] = {0, above[0]};
-  for (Index p = 0; p < std::ssize(panels_); ++p) {
-    const float* weights = weights_.data() + p * kPanelWidth;
-    Index lanes[kPanelWidth];
-    Index count = 0;
-    for (Index lane = 0; lane < kPanelWidth; ++lane) {
-      lanes[count] = lane;
-      count += weights[lane] > limits[1] ? 1 : 0;
-    }
-    for (Index i = 0; i < count; ++i) {
-      const Index lane = lanes[i];
-      const Index slot = next[weights[lane] > limits[0] ? 0 : 1]++;
-      kept_weights[slot] = weights[lane];
-      kept.rows()[slot] = rows_[p][lane];
-      const float* from = panels_[p] + lane;
-      float* to = kept.sample(slot);
-      for (Index j = 0; j < dims * kPanelWidth; j += kPanelWidth) to[j] = from[j];
-    }
+  kept.reset(count, dims);
+  for (Index i = 0; i < count; ++i) {  // In place, since chosen_[i] ≥ i.
+    const Index slot = chosen_[i];
+    const float weight = std::max(weights_[slot], least);
+    multiplicities_[i] = multiplicities_[slot] * (weight / weights_[slot]);
+    weights_[i] = weight;
+    origins_[i] = origins_[slot];
+    const float* from = panels_[slot / kPanelWidth] + slot % kPanelWidth;
+    float* to = kept.sample(i);
+    for (Index j = 0; j < dims * kPanelWidth; j += kPanelWidth) to[j] = from[j];
   }
-  std::swap(distances_, weights_);
-  const Index admitted = admitted_;
-  attach(*cloud_);
-  admitted_ = admitted;
-  append(kept, 0, kept.count());
+  clear_panels();
+  append(kept, 0, count);
+  resize_slots(count);
+  std::fill(weights_.data() + count, weights_.data() + slots(), 0.0F);
 }
 
-const Moments& Neighbourhood::moments(const Aperture& aperture, const WeightSums& sums,
-                                      const Execution& execution) {
+const Moments& Neighbourhood::moments(const Aperture& aperture, const Execution& execution) {
   const Index dims = cloud_->dims();
   const Index side = round_up(dims + 1, kTileRows);
   const Index panels = std::ssize(panels_);
@@ -142,8 +157,8 @@ const Moments& Neighbourhood::moments(const Aperture& aperture, const WeightSums
       checkpoint(execution);
       dispatch<ModeKernels>([&](auto k) {
         k.moments(&panels_[p], std::min(kStagedPanels, end - p), dims,
-                  weights_.data() + p * kPanelWidth, threshold(sums, kHeavy),
-                  aperture.centre().data(), staged_.data() + worker * side * kStagedStride,
+                  weights_.data() + p * kPanelWidth, aperture.centre().data(),
+                  staged_.data() + worker * side * kStagedStride,
                   &partial_sums_[task * side * side]);
       });
     }
@@ -153,6 +168,10 @@ const Moments& Neighbourhood::moments(const Aperture& aperture, const WeightSums
     for (Index i = 0; i < side * side; ++i) total[i] += total[task * side * side + i];
   }
   const double share = 1 / total[dims * side + dims];
+  const auto unit = static_cast<float>(share);
+  for (Index slot = 0; slot < slots(); ++slot) {
+    excess_[slot] = unit * (weights_[slot] - weights_[slot] / multiplicities_[slot]);
+  }
   moments_.shift.resize(dims);
   moments_.covariance.resize(dims * dims);
   for (Index i = 0; i < dims; ++i) {
@@ -171,7 +190,8 @@ std::vector<float> Neighbourhood::shares() const {
   std::vector<float> shares(cloud_->count(), 0);
   for (Index p = 0; p < std::ssize(panels_); ++p) {
     for (Index lane = 0; lane < used_[p]; ++lane) {
-      shares[rows_[p][lane]] = static_cast<float>(weights_.data()[p * kPanelWidth + lane] / total);
+      shares[cloud_->rows()[origins_[p * kPanelWidth + lane]]] =
+          static_cast<float>(weights_.data()[p * kPanelWidth + lane] / total);
     }
   }
   return shares;

@@ -8,8 +8,12 @@
 
 namespace striate {
 
-// A narrow aperture gives nearly all its weight to a few percent of the samples, so the rest are
-// pruned. Pruning is a guess about the next steps: `restore` lets a climb check it.
+// A narrow aperture gives a few samples much weight, and very many a little. The light ones are
+// thinned by Russian roulette: one in m survives, and counts m times. Weighted sums then stay
+// unbiased however the aperture moves; only their noise grows, which `WeightSums::thinned` shows.
+//
+// In many dimensions a sample bends the aperture toward itself, and a survivor would do so m times
+// over and run away with the weight. So each is measured as if it had counted once.
 class Neighbourhood {
  public:
   // Starts empty.
@@ -18,7 +22,7 @@ class Neighbourhood {
   // Takes in those of the cloud's first `count` samples that were not offered before.
   void admit(Index count);
 
-  // Takes back every pruned sample.
+  // Takes back every thinned sample.
   void restore();
 
   // Finds each sample's squared distance from the aperture.
@@ -27,11 +31,11 @@ class Neighbourhood {
   // Sets w = exp(−sharpness (distance − nearest) / 2).
   WeightSums weigh(double sharpness);
 
-  // Drops the samples of no weight, if they are enough to repay the copying.
-  void prune(const WeightSums& sums);
+  // Thins the samples lighter than `least` until the survivors weigh that, if enough would go to
+  // repay the copying.
+  void thin(float least);
 
-  [[nodiscard]] const Moments& moments(const Aperture& aperture, const WeightSums& sums,
-                                       const Execution& execution);
+  [[nodiscard]] const Moments& moments(const Aperture& aperture, const Execution& execution);
 
   // The weights by row of the caller's array, summing to 1.
   [[nodiscard]] std::vector<float> shares() const;
@@ -41,9 +45,10 @@ class Neighbourhood {
 
   [[nodiscard]] Index admitted() const { return admitted_; }
   [[nodiscard]] double nearest() const { return nearest_; }
-  [[nodiscard]] bool complete() const { return count_ == cloud_->count(); }
 
  private:
+  void clear_panels();
+  void resize_slots(Index kept);
   void append(const Cloud& cloud, Index first, Index end);
   [[nodiscard]] Index slots() const { return std::ssize(panels_) * kPanelWidth; }
 
@@ -52,17 +57,22 @@ class Neighbourhood {
   Index count_ = 0;
   float nearest_ = 0;
 
-  // For each panel: its samples, their rows, and how many of its slots are in use.
+  // For each panel: its samples, and how many of its slots are in use.
   std::vector<const float*> panels_;
-  std::vector<const Index*> rows_;
   std::vector<Index> used_;
 
-  // Pruning copies from one of these, and from the cloud, to the other.
+  // Thinning copies from one of these, and from the cloud, to the other.
   Cloud survivors_[2];
   int spare_ = 0;
 
+  // For each slot of those panels.
+  std::vector<Index> origins_;  // The slot in the cloud.
+  std::vector<float> multiplicities_;
+  std::vector<float> excess_;  // Its share of the last moments, beyond that of one sample.
   Buffer<float> distances_;
   Buffer<float> weights_;
+
+  Buffer<Index> chosen_;
   Buffer<float> staged_;
   std::vector<double> partial_sums_;
   Moments moments_;

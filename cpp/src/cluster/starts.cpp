@@ -1,6 +1,7 @@
 #include "cluster/starts.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -26,7 +27,7 @@ Scout::Scout(const Cloud& cloud)
       references_(std::min(cloud.count(), kReferences)),
       neighbours_(std::min(kNeighbours, references_ / 4 + 1)),
       distances_(panels_for(references_) * kPanelWidth) {
-  for (Index slot = 0; slot < std::min(kCandidates, references_ / 8); ++slot) {
+  for (Index slot = 0; slot < std::min(kCandidates, 8 + cloud.count() / 64); ++slot) {
     std::vector<float> point(cloud.dims());
     for (Index j = 0; j < cloud.dims(); ++j) point[j] = cloud.sample(slot)[j * kPanelWidth];
     candidates_.push_back({point, sparseness(point)});
@@ -41,23 +42,24 @@ double Scout::sparseness(const std::vector<float>& point) {
     }
   });
   // Samples on the point itself add to the count but cannot set the radius, or rounded data would
-  // show a peak at every value.
-  Index held = neighbours_;
-  nearest_.assign(neighbours_, std::numeric_limits<float>::max());
-  for (Index slot = 0; slot < references_; ++slot) {
-    const float distance = distances_[slot];
-    if (distance >= nearest_.back()) continue;
-    if (distance == 0) {
-      ++held;
-      continue;
+  // show a peak at every value. The k-th smallest of the lanes' minima is nearly the k-th smallest
+  // of all, and far cheaper.
+  constexpr float kFar = std::numeric_limits<float>::max();
+  std::fill(distances_.begin() + references_, distances_.end(), kFar);
+  std::array<float, kPanelWidth> nearest{};
+  nearest.fill(kFar);
+  int repeats = 0;
+  for (Index slot = 0; slot < references_; slot += kPanelWidth) {
+    for (Index lane = 0; lane < kPanelWidth; ++lane) {
+      const float distance = distances_[slot + lane];
+      repeats += distance == 0 ? 1 : 0;
+      nearest[lane] = std::min(nearest[lane], distance == 0 ? kFar : distance);
     }
-    Index rank = neighbours_ - 1;
-    for (; rank > 0 && nearest_[rank - 1] > distance; --rank) nearest_[rank] = nearest_[rank - 1];
-    nearest_[rank] = distance;
   }
-  return std::log(nearest_.back()) / 2 -
-         std::log(static_cast<double>(held) / static_cast<double>(neighbours_)) /
-             static_cast<double>(cloud_->dims());
+  const auto kth = nearest.begin() + neighbours_ - 1;
+  std::nth_element(nearest.begin(), kth, nearest.end());
+  return std::log(*kth) / 2 - std::log1p(repeats / static_cast<double>(neighbours_)) /
+                                  static_cast<double>(cloud_->dims());
 }
 
 bool Scout::valley_between(const Candidate& from, const Candidate& to) {

@@ -32,7 +32,6 @@ class Scout {
   Index neighbours_;
   std::vector<Candidate> candidates_;  // Densest last.
   std::vector<float> distances_;
-  std::vector<float> nearest_;
 };
 
 }  // namespace striate

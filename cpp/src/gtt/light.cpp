@@ -9,10 +9,10 @@
 #include <type_traits>
 #include <vector>
 
-#include "gtt/random.hpp"
 #include "runtime/colour.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/pixels.hpp"
+#include "runtime/random.hpp"
 #include "runtime/require.hpp"
 
 namespace striate {

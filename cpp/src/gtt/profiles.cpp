@@ -6,15 +6,16 @@
 #include <numeric>
 
 #include "gtt/profile_kernels.hpp"
-#include "gtt/random.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/parallel.hpp"
+#include "runtime/random.hpp"
 #include "runtime/require.hpp"
 
 namespace striate {
 namespace {
 
 constexpr Index kLinesPerTask = 4096;
+constexpr Index kBandRows = 24;
 constexpr double kHalfLength = static_cast<double>(kProfileLength - 1) / 2;
 
 // Positions are float32, and offsets within a profile's reach are 32-bit.
@@ -65,8 +66,8 @@ void add_runs(Plane plane, int level, Index first, Index end, std::vector<Run>& 
   }
 }
 
-// `height` in [0, 1) says how far down the plane the line lies. All of it lies inside.
-Line draw_line(const Plane& plane, double height, Random& random) {
+// `across` and `down`, in [0, 1), place the line among those that lie wholly inside the plane.
+Line draw_line(const Plane& plane, double across, double down, Random& random) {
   double dx = 0;
   double dy = 0;
   double squared = 0;
@@ -80,8 +81,8 @@ Line draw_line(const Plane& plane, double height, Random& random) {
     const double margin = kHalfLength * std::abs(step * unit);
     return static_cast<float>(margin - 0.5 + fraction * (static_cast<double>(side) - 2 * margin));
   };
-  return {place(random.uniform(), dx, plane.columns),
-          place(height, dy, plane.rows),
+  return {place(across, dx, plane.columns),
+          place(down, dy, plane.rows),
           static_cast<float>(dx * unit),
           static_cast<float>(dy * unit),
           {},
@@ -103,18 +104,32 @@ void keep_half(std::span<Line> lines, Half half, Measure measure) {
   std::for_each(middle, ranked.end(), [](const auto& entry) { entry.second->row = -1; });
 }
 
-// Turns the line uphill, and leaves its bin in `row`, or −1.
-void orient(Line& line, Index bins) {
-  if (line.jet[1] < 0) {
-    line.dx = -line.dx;
-    line.dy = -line.dy;
-    line.jet[1] = -line.jet[1];
+// Rises with the phase, like its arctangent but far cheaper.
+float tilt(float first, float second) { return second / (std::abs(first) + std::abs(second)); }
+
+std::vector<float> bin_edges(Index bins) {
+  std::vector<float> edges;
+  for (Index k = 1; k < bins; ++k) {
+    const float phase =
+        (static_cast<float>(k) / static_cast<float>(bins) - 0.5F) * std::numbers::pi_v<float>;
+    edges.push_back(tilt(std::cos(phase), std::sin(phase)));
   }
+  return edges;
+}
+
+// Turns the line uphill, and leaves its bin in `row`, or −1.
+void orient(Line& line, const std::vector<float>& edges) {
+  const float sign = std::copysign(1.0F, line.jet[1]);
+  line.dx *= sign;
+  line.dy *= sign;
+  line.jet[1] *= sign;
   const float least = kFlat * std::abs(line.jet[0]) + kFaintest;
   line.row = -1;
   if (steepness(line) > least * least) {
-    const float turn = std::atan(line.jet[2] / std::abs(line.jet[1])) / std::numbers::pi_v<float>;
-    line.row = std::min(bins - 1, static_cast<Index>((turn + 0.5F) * static_cast<float>(bins)));
+    const float own = tilt(line.jet[1], line.jet[2]);
+    int bin = 0;
+    for (const float edge : edges) bin += own >= edge ? 1 : 0;
+    line.row = bin;
   }
 }
 
@@ -151,6 +166,7 @@ ProfileCounts collect(const std::vector<Run>& runs, Index drawn, Draw draw,
   const Lease<Workspace> workspace;
   workspace->lines.reserve(drawn);
   const std::span<Line> lines(workspace->lines.data(), drawn);
+  const std::vector<float> edges = bin_edges(basis.bins);
   const std::vector<float> filters = padded(basis.filters, 3);
   parallel_for(std::ssize(runs), execution, [&](Index task, int) {
     const Run& run = runs[task];
@@ -158,7 +174,7 @@ ProfileCounts collect(const std::vector<Run>& runs, Index drawn, Draw draw,
     draw(run, own);
     dispatch<ProfileKernels>(
         [&](auto k) { k.measure(run.plane, filters.data(), own.data(), run.count); });
-    for (Line& line : own) orient(line, basis.bins);
+    for (Line& line : own) orient(line, edges);
   });
 
   ProfileCounts counts;
@@ -218,13 +234,17 @@ ProfileCounts sample_profiles(std::span<const View<const float>> levels, const P
   for (int level = 0; level < std::ssize(levels); ++level) {
     add_runs(levels[level], level, starts[level], starts[level + 1], runs);
   }
-  // Stratified from top to bottom: as fair as independent heights, and the rows stay in cache.
+  // Stratified along bands: as fair as independent places, and the pixels stay in cache.
   const auto draw = [&](const Run& run, std::span<Line> lines) {
     Random random(options.seed, run.first);
     auto stratum = static_cast<double>(run.first - starts[run.level]);
-    const double width = 1 / static_cast<double>(starts[run.level + 1] - starts[run.level]);
+    const auto bands = static_cast<double>(ceil_div(run.plane.rows, kBandRows));
+    const double width = bands / static_cast<double>(starts[run.level + 1] - starts[run.level]);
     for (Line& line : lines) {
-      line = draw_line(run.plane, (stratum++ + random.uniform()) * width, random);
+      const double along = (stratum++ + random.uniform()) * width;
+      const auto band = static_cast<double>(static_cast<Index>(along));
+      const double down = (band + random.uniform()) / bands;
+      line = draw_line(run.plane, along - band, down, random);
     }
   };
   return collect(runs, drawn, draw, basis, options, out, execution);

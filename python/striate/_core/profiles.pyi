@@ -22,7 +22,7 @@ def quad_tree(
 def sample(
     levels: Sequence[NDArray[np.float32]],
     given: bool,
-    count: int,
+    coordinates: NDArray[np.float32],
     filters: NDArray[np.float32],
     projection: NDArray[np.float32],
     bins: int,
@@ -31,6 +31,4 @@ def sample(
     steepness: int,
     seed: int,
     threads: int,
-) -> tuple[
-    NDArray[np.float32], NDArray[np.float32], NDArray[np.float32], list[int], int, int, int
-]: ...
+) -> tuple[NDArray[np.float32], NDArray[np.float32], list[int], int, int, int]: ...

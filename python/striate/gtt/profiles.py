@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
+from functools import partial
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -124,13 +126,16 @@ def ml_profiles(
     )
     require_memory(count * _BYTES_PER_PROFILE, f"a study of {count} profiles", "lower the count")
     origins: Origins = [noise] * -(-count // _NOISE_BATCH) if noise else list_pictures(source)
+    # One repeat's profiles are nearly all of the memory, so repeats take turns in it.
+    room = None if executor else np.empty((count, len(black_space(order).basis)), np.float32)
     with stages(2 * repeats, executor, threads, progress) as runner:
-        origins, draws, skipped = _sample_usable(origins, settings, runner)
+        sample = partial(_sample, settings=settings, runner=runner, room=room)
+        origins, draws, skipped = _sample_usable(origins, sample, runner)
         done = []
         for repeat in range(repeats):
-            draws = draws or _sample_again(origins, repeat, settings, runner)
+            draws = draws or _unchanged(sample(origins, repeat))
             done.append(_find_modes(origins, draws, repeat, settings, runner))
-            draws.clear()  # One repeat's profiles are nearly all of the memory.
+            draws.clear()
     return _assemble(done, origins, skipped, settings)
 
 
@@ -143,25 +148,38 @@ class _Repeat(NamedTuple):
 
 
 def _sample(
-    origins: Origins, repeat: int, settings: Settings, runner: Runner
+    origins: Origins,
+    repeat: int,
+    settings: Settings,
+    runner: Runner,
+    room: NDArray[np.float32] | None,
 ) -> list[Draw | Fault]:
-    each, extra = divmod(settings.count, len(origins))
+    starts = np.arange(len(origins) + 1) * settings.count // len(origins)
     threads = runner.share(len(origins))
     orders = [
-        Order(origin, each + (index < extra), (repeat, index), settings, threads)
-        for index, origin in enumerate(origins)
+        Order(
+            origin,
+            end - start,
+            (repeat, i),
+            settings,
+            threads,
+            None if room is None else room[start:end],
+        )
+        for i, (origin, (start, end)) in enumerate(
+            zip(origins, pairwise(starts.tolist()), strict=True)
+        )
     ]
     return runner.map(draw_profiles, orders, "sampling")
 
 
 def _sample_usable(
-    origins: Origins, settings: Settings, runner: Runner
+    origins: Origins, sample: Callable[[Origins, int], list[Draw | Fault]], runner: Runner
 ) -> tuple[Origins, list[Draw], list[Fault]]:
     """Sample the first repeat. Unusable images are dropped, and the rest make up their share."""
     faults: list[Fault] = []
     given = len(origins)
     while origins and not any(fault.unreadable for fault in faults):
-        draws = _sample(origins, 0, settings, runner)
+        draws = sample(origins, 0)
         verdicts = [judge(origin, draw) for origin, draw in zip(origins, draws, strict=True)]
         if not any(verdicts):
             break
@@ -173,8 +191,7 @@ def _sample_usable(
     return origins, [draw for draw in draws if isinstance(draw, Draw)], faults
 
 
-def _sample_again(origins: Origins, repeat: int, settings: Settings, runner: Runner) -> list[Draw]:
-    draws = _sample(origins, repeat, settings, runner)
+def _unchanged(draws: list[Draw | Fault]) -> list[Draw]:
     if faults := [draw.message for draw in draws if isinstance(draw, Fault)]:
         raise ValueError(f"an image changed during the study: {faults[0]}")
     return [draw for draw in draws if isinstance(draw, Draw)]

@@ -28,6 +28,8 @@ class Order(NamedTuple):
     task: tuple[int, int]
     settings: Settings
     threads: int
+    room: NDArray[np.float32] | None = None
+    """Where the coordinates go, if not to a new array."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,7 @@ class Draw:
 
 def draw_profiles(order: Order) -> Draw | Fault:
     """Fill an order, or say why its picture cannot."""
-    origin, count, task, settings, threads = order
+    origin, count, task, settings, threads, room = order
     dither_seed, line_seed = seeds(settings.seed, *task)
     levels = LEVELS[settings.levels]
     tree: list[NDArray[np.float32]] | Fault
@@ -72,19 +74,22 @@ def draw_profiles(order: Order) -> Draw | Fault:
         )
     if isinstance(tree, Fault):
         return tree
+    space = black_space(settings.order)
+    coordinates = np.empty((count, len(space.basis)), np.float32) if room is None else room
     return Draw(
+        coordinates,
         *_profiles.sample(
             tree,
             isinstance(origin, str),
-            count,
+            coordinates,
             MEASURES[: settings.order + 1].astype(np.float32),
-            black_space(settings.order).projection.astype(np.float32),
+            space.projection.astype(np.float32),
             settings.bins,
             levels.start,
             *settings.halves,
             line_seed,
             threads,
-        )
+        ),
     )
 
 
