@@ -2,6 +2,7 @@
 #include "rgff/checks.hpp"
 #include "rgff/lattice.hpp"
 #include "rgff/stages.hpp"
+#include "runtime/buffer.hpp"
 
 namespace striate::rgff {
 namespace {
