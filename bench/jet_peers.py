@@ -3,6 +3,8 @@
 import numpy as np
 import scipy.fft
 from scipy.ndimage import gaussian_filter
+from scipy.optimize import curve_fit
+from scipy.special import ndtr
 
 SECOND_ORDER = ((0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2))
 
@@ -72,3 +74,16 @@ def searched_classes(jet, sigma, transitions=(-0.97, 0.85), flatness=0, directio
     phase = np.angle(best)
     cases = [np.abs(best) <= flatness * s00, phase < transitions[0], phase > transitions[1]]
     return np.select(cases, [0, 2, 3], 1)[..., 0]
+
+
+def fit_step(patch):
+    """The blur and shift of the upright step nearest to a 19 x 19 patch, and the relative error."""
+    y, x = np.mgrid[-9:10, -9:10][:, np.isfinite(patch)]
+    values, spread = patch[np.isfinite(patch)], np.exp((x**2 + y**2) / 72)
+
+    def step(x, low, height, blur, shift):
+        return low + height * ndtr((x - shift) / blur)
+
+    fitted = curve_fit(step, x, values, (-1, 2, 1, 0), sigma=spread)[0]
+    error = np.linalg.norm((step(x, *fitted) - values) / spread) / np.linalg.norm(values / spread)
+    return float(fitted[2]), float(fitted[3]), float(error)

@@ -6,6 +6,7 @@ original as in figure 2 of Griffin's paper. Black and white are the original's e
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 _NORMS = ("variance", "range", "total-variation", "roughness")
 
@@ -31,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
     folder = args.out or Path(f"{args.image.stem}-icons")
     if folder.is_file():
         raise ValueError(f"{folder} is a file; --out names a folder")
-    paths = {norm: folder / f"{norm}.png" for norm in args.norm or _NORMS}
+    paths: dict[Any, Path] = {norm: folder / f"{norm}.png" for norm in args.norm or _NORMS}
     overview = folder / "icons.png"
     io.check_outputs([overview, *paths.values()], [args.image])
 

@@ -7,12 +7,14 @@ from striate.gtt.leaves import dead_leaves
 from striate.gtt.metamers import patch_icons
 from striate.gtt.model import TemplateModel, fit_templates, step_blur
 from striate.gtt.mosaic import iconize
+from striate.gtt.patches import PatchStudy, ml_patches
 from striate.gtt.profiles import ml_profiles
 from striate.gtt.study import ProfileStudy
 
 __all__ = [
     "CLASSES",
     "NORMS",
+    "PatchStudy",
     "ProfileStudy",
     "TemplateModel",
     "apodized_distance",
@@ -21,6 +23,7 @@ __all__ = [
     "fit_templates",
     "icon",
     "iconize",
+    "ml_patches",
     "ml_profiles",
     "patch_icons",
     "plot_classes",

@@ -44,7 +44,9 @@ def label_map(
         )
     if ax is None:
         ax = plt.subplots(figsize=(8, 5.5), layout="constrained")[1]
-    ax.imshow(np.uint8(255 * to_rgba_array(list(colours)))[indices], interpolation="nearest")
+    ax.imshow(
+        (255 * to_rgba_array(list(colours))).astype(np.uint8)[indices], interpolation="nearest"
+    )
     ax.set(xticks=[], yticks=[])
     keys = [
         Patch(facecolor=colour, edgecolor="black", linewidth=0.5, label=name)

@@ -1,0 +1,63 @@
+"""The study of 2-D patches: its time and memory, and with --findings, its results."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+import harness  # isort: skip
+import numpy as np
+
+from jet_peers import fit_step
+from striate import gtt
+from striate.gtt.patches.report import report
+
+
+def rms(values):
+    return float(np.sqrt(np.mean(np.square(values))))
+
+
+def speed(source, name):
+    harness.table(f"A million second-order patches of {name}", "threads", "seconds", "peak GB")
+    for threads in (1, 2):
+        start = time.perf_counter()
+        peak = harness.peak_gigabytes(
+            f"from striate import gtt; gtt.ml_patches({source!r}, repeats=1, threads={threads})"
+        )
+        harness.row(threads, time.perf_counter() - start, peak)
+
+
+def findings(folder):
+    harness.table("White noise", "order", "one repeat to icons", "mean to icons", "scatter")
+    for order, count in ((1, 100_000), (2, 1_000_000)):
+        study = gtt.ml_patches("gaussian", order, count)
+        gaps = (rms(study.distance(p, study.variance_icons)) for p in (study.patches, study.mean))
+        harness.row(order, *gaps, study.scatter)
+
+    harness.table(
+        "First order", "source", "blur, px", "shift, px", "to a step", "straightness", "images"
+    )
+    sources = {"dead leaves": [gtt.dead_leaves(seed=seed) for seed in range(20)]}
+    for name, source in {**sources, **({"van Hateren": folder} if folder else {})}.items():
+        study = gtt.ml_patches(source, 1, 200_000)
+        harness.row(
+            name, *fit_step(study.mean[0]), study.straightness[0], study.effective_images.mean()
+        )
+    if folder:
+        study = gtt.ml_patches(folder)
+        leader = study.images[np.bincount(study.leading_images.ravel()).argmax()]
+        others = gtt.ml_patches([image for image in study.images if image != leader])
+        print(f"\n{report(study)}\nWithout {leader}:\n\n{report(others)}")
+        moved = study.distance(study.mean, others.mean)
+        print(f"The modes moved by a median {np.median(moved):.2f}, and at most {moved.max():.2f}.")
+
+
+if __name__ == "__main__":
+    data = os.environ.get("STRIATE_DATA")
+    photographs = data and str(Path(data, "vanhateren"))
+    if not photographs:
+        print("STRIATE_DATA is not set: skipping the van Hateren images")
+    if "--findings" in sys.argv:
+        findings(photographs)
+    else:
+        speed(photographs or "gaussian", "van Hateren images" if photographs else "white noise")

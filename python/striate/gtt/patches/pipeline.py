@@ -1,0 +1,206 @@
+"""From images to the most likely patch in each cell of jet space."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from striate._arrays import require_memory
+from striate._core import mode as _mode
+from striate._core import profiles as _profiles
+from striate.bif import CLASSES
+from striate.gtt.patches.disk import TERMS, as_squares, black_space
+from striate.gtt.patches.sampling import Order, draw_jets, draw_patches
+from striate.gtt.patches.shapes import Cells, bif_labels, canonical_jets, shapes_of
+from striate.gtt.patches.study import PatchStudy
+from striate.gtt.runner import Runner, stages
+from striate.gtt.sources import (
+    Encoding,
+    Fault,
+    Imaging,
+    Picture,
+    Source,
+    list_pictures,
+    report_faults,
+)
+from striate.gtt.support import effective_images
+from striate.mode import find_mode
+
+_BYTES_PER_PATCH = 1000
+_PATCHES_PER_NOISE_SHEET = 20_000
+_PILOT_PER_CELL = 1000  # Leaves populations equal to within about 3%.
+_PILOT_PER_IMAGE = 200  # An image is judged flat or clipped throughout only on this many.
+_MOST_CELLS = _MOST_REPEATS = 1000
+_WINDOW = 16  # Cells in flight on an executor, each of which is copied to be sent.
+
+
+def ml_patches(
+    source: Source,
+    order: int = 2,
+    count: int = 1_000_000,
+    repeats: int = 3,
+    seed: int = 0,
+    *,
+    cells: tuple[int, int, int] = (11, 5, 3),
+    point_spread: float = _profiles.POINT_SPREAD,
+    encoding: Encoding | None = None,
+    keep_clipped: bool = False,
+    pessimism: float = _mode.PESSIMISM,
+    shrinkage: float = _mode.SHRINKAGE,
+    progress: bool | None = None,
+    executor: Executor | None = None,
+    threads: int | None = None,
+) -> PatchStudy:
+    """Find the most likely 2-D patch for each shape of jet, in a collection of images.
+
+    Round patches of 253 samples (σ = 3, radius 9) are read from the images' quad trees. Their
+    level, contrast, rotation and reflection are removed. At first order nothing is then left of
+    the jet, and at second order three angles are, which are cut into cells of equal population.
+    `striate.find_mode` finds each cell's mode, after black projection, under the apodized metric.
+
+    Parameters
+    ----------
+    source : path, list of paths or arrays, or "gaussian" for white noise
+        Images need 20 x 20 pixels. Smaller and flat ones are skipped with a warning, and an
+        unreadable one is an error.
+    order : {2, 1}
+        Of the jet.
+    count : int
+        Patches drawn in each repeat, shared equally among the images. Clipped and flat ones are
+        dropped. Each takes 1 kB, and at first order 3 kB.
+    repeats : int
+        Studies with fresh patches, in the same cells.
+    cells : (int, int, int)
+        At second order, the parts that polarity, bend and twist are cut into. See `PatchStudy`.
+    seed, point_spread, encoding, keep_clipped, pessimism, shrinkage, progress, executor, threads
+        As for `ml_profiles`.
+
+    Examples
+    --------
+    >>> study = ml_patches("gaussian", count=8000, repeats=1, cells=(3, 2, 1))
+    >>> study.patches.shape
+    (1, 6, 19, 19)
+    """
+    imaging = Imaging(encoding, point_spread, keep_clipped=keep_clipped)
+    grid, needed = _checked(order, count, repeats, seed, cells, pessimism, shrinkage)
+    pictures: Sequence[Picture | None]
+    if isinstance(source, str) and source == "gaussian":
+        pictures = [None] * math.ceil(count / _PATCHES_PER_NOISE_SHEET)
+    else:
+        pictures = list_pictures(source)
+    template = Order(None, 0, order, imaging, seed, (0, 0), 1)
+
+    with stages(1 + 2 * repeats, executor, threads, progress) as runner:
+        pictures, jets, faults = _pilot(pictures, math.prod(grid), template, runner)
+        _require_enough(len(jets) // math.prod(grid), 1, count)
+        partition = Cells.fit(shapes_of(jets), grid) if order == 2 else Cells((), np.zeros((1, 3)))
+        climb = partial(_cell_mode, pessimism, shrinkage, runner.share(math.prod(grid)))
+        counts, modes = [], []
+        for repeat in range(repeats):
+            orders = _orders(pictures, count, 1 + repeat, template, runner)
+            draws = runner.map(partial(draw_patches, partition), orders, "sampling")
+            counts.append(np.sum([[len(piece) for piece in draw] for draw in draws], axis=0))
+            _require_enough(counts[-1].min(), needed, count)
+            modes.append(
+                runner.map(climb, list(zip(*draws, strict=True)), "finding modes", _WINDOW)
+            )
+            draws.clear()  # One repeat's patches are nearly all of the memory.
+
+    names = tuple(picture.name for picture in pictures if picture)
+    locations, converged, samples, images, leaders = (
+        np.array([[mode[field] for mode in repeat] for repeat in modes]) for field in range(5)
+    )
+    centres = canonical_jets(partition.centres.astype(np.float64))[:, : TERMS[order]]
+    features = np.zeros((len(centres), len(CLASSES)))
+    np.add.at(features, (partition.index(shapes_of(jets)), bif_labels(jets)), 1)
+    return PatchStudy(
+        order=order,
+        grid=grid,
+        shapes=partition.centres.astype(np.float64),
+        patches=as_squares(black_space(order).restore(locations, centres)),
+        effective_images=images if names else samples,
+        leading_images=np.where(bool(names), leaders, -1),
+        counts=np.array(counts),
+        converged=converged,
+        bif_shares=features / features.sum(axis=1, keepdims=True),
+        drawn=count * repeats,
+        images=names,
+        skipped=tuple(fault.message for fault in faults),
+    )
+
+
+def _checked(
+    order: int,
+    count: int,
+    repeats: int,
+    seed: int,
+    cells: tuple[int, ...],
+    pessimism: float,
+    shrinkage: float,
+) -> tuple[tuple[int, ...], int]:
+    """Return the grid of cells, and the patches that each cell needs."""
+    if order not in TERMS:
+        raise ValueError(f"order must be 1 or 2, not {order}")
+    grid = tuple(map(operator.index, cells)) if order == 2 else (1, 1, 1)
+    if len(grid) != 3 or min(grid) < 1 or math.prod(grid) > _MOST_CELLS:
+        raise ValueError(f"cells must be 3 positive counts with a product of at most {_MOST_CELLS}")
+    if not 1 <= operator.index(repeats) <= _MOST_REPEATS:
+        raise ValueError(f"repeats must be from 1 to {_MOST_REPEATS}")
+    if operator.index(seed) < 0:
+        raise ValueError("seed must not be negative")
+    if not 0 <= shrinkage <= 1:
+        raise ValueError("shrinkage must be from 0 to 1")
+    needed = _mode.samples_needed(pessimism)
+    if operator.index(count) < (fewest := 2 * needed * math.prod(grid)):
+        raise ValueError(f"too few patches: count is {count}, and at least {fewest} are needed")
+    copies = 1 + 2 / math.prod(grid)  # Finding a cell's mode takes two more of its patches.
+    require_memory(int(copies * count * _BYTES_PER_PATCH), f"{count} patches", "lower the count")
+    return grid, needed
+
+
+def _orders(
+    pictures: Sequence[Picture | None], count: int, stage: int, template: Order, runner: Runner
+) -> list[Order]:
+    each, extra = divmod(count, len(pictures))
+    threads = runner.share(len(pictures))
+    return [
+        template._replace(picture=p, size=each + (i < extra), task=(stage, i), threads=threads)
+        for i, p in enumerate(pictures)
+    ]
+
+
+def _pilot(
+    pictures: Sequence[Picture | None], cells: int, template: Order, runner: Runner
+) -> tuple[list[Picture | None], NDArray[np.float32], list[Fault]]:
+    """Return the usable pictures, a sample of their jets, and what is wrong with the others."""
+    count = max(_PILOT_PER_CELL * cells, _PILOT_PER_IMAGE * len(pictures))
+    draws = runner.map(draw_jets, _orders(pictures, count, 0, template, runner), "surveying")
+    faults = [draw for draw in draws if isinstance(draw, Fault)]
+    report_faults(faults, len(pictures))
+    usable = [p for p, draw in zip(pictures, draws, strict=True) if not isinstance(draw, Fault)]
+    return usable, np.concatenate([draw for draw in draws if not isinstance(draw, Fault)]), faults
+
+
+def _require_enough(fewest: int, needed: int, count: int) -> None:
+    if fewest < needed:
+        raise ValueError(
+            f"too few patches: a cell has {fewest} that are neither flat nor clipped, and needs "
+            f"{needed}. Raise the count above {count}, use fewer cells, or add more varied images"
+        )
+
+
+def _cell_mode(
+    pessimism: float, shrinkage: float, threads: int, pieces: Sequence[NDArray[np.float32]]
+) -> tuple[NDArray[np.float64], bool, float, float, int]:
+    """Return the mode of one cell's patches, image by image, and what it rests on."""
+    mode = find_mode(np.concatenate(pieces), pessimism, shrinkage, threads=threads)
+    images = np.repeat(np.arange(len(pieces)), [len(piece) for piece in pieces])
+    support = effective_images(mode.weights, images)
+    leader = int(np.bincount(images, mode.weights).argmax())
+    return mode.location, mode.converged, mode.effective_samples, support, leader
