@@ -52,7 +52,7 @@ def _as_map(values: ArrayLike) -> NDArray[Any]:
     if array.ndim != 2:
         raise ValueError(f"values must be a 2-D map, but its shape is {array.shape}")
     array = as_image(array, "values")
-    return np.require(array, np.promote_types(array.dtype, np.float32), "CA")
+    return np.require(array, np.promote_types(array.dtype, np.float32), ["C", "A"])
 
 
 def _as_points(points: ArrayLike) -> NDArray[np.intp]:

@@ -34,7 +34,7 @@ def _as_distances(distances: ArrayLike) -> NDArray[np.float64]:
     if len(array) > _minimax.MAX_ITEMS:
         raise ValueError(f"there are {len(array)} items; the limit is {_minimax.MAX_ITEMS}")
     require_memory(8 * array.size, f"a matrix of {len(array)} items")
-    return np.require(array, np.float64, "CA")
+    return np.require(array, np.float64, ["C", "A"])
 
 
 def minimax_distances(distances: ArrayLike, *, threads: int | None = None) -> NDArray[np.float64]:

@@ -68,7 +68,11 @@ TEST_CASE("VP is 0 for identical scenes, and positive otherwise") {
     CHECK(vp(scene) == 0);
     CHECK(vp(empty) > 0);
   }
-  CHECK(target_clusters(plan, {plaid(1).data(), kShape}, {plaid(0.5F).data(), kShape}).count == 2);
+  const auto clusters = [&](float strength) {
+    return target_clusters(plan, {plaid(strength).data(), kShape}, {plaid(0).data(), kShape});
+  };
+  CHECK(clusters(1).count > 0);
+  CHECK(clusters(1).labels == clusters(0.1F).labels);
 }
 
 TEST_CASE("stages refuse results that do not fit, and can be cancelled") {

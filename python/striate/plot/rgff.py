@@ -54,7 +54,7 @@ def _outlines(bank: LogGaborBank, chosen: NDArray[np.bool_]) -> list[NDArray[np.
     return outlines
 
 
-def picture(
+def _picture(
     axes: Axes, values: NDArray[np.float32], title: str, white: float | None = None
 ) -> None:
     """A grey panel without ticks, from 0 to `white`, or else over its own range."""
@@ -89,10 +89,10 @@ def decomposition_figure(
         below.imshow(spectrum, cmap="gray", vmin=-2, vmax=0, extent=(-reach, reach, reach, -reach))
         below.set_axis_off()
         if label < 0:
-            picture(above, image, "image")
+            _picture(above, image, "image")
             below.set_title("spectrum (radius in octaves)", fontsize=10)
             continue
-        picture(above, grey_pattern(patterns[label]), f"pattern {label}", white=1)
+        _picture(above, grey_pattern(patterns[label]), f"pattern {label}", white=1)
         colour, chosen = _COLOURS[label % len(_COLOURS)], labels == label
         ellipses = PolyCollection(
             _outlines(bank, chosen), facecolor=(colour, 0.3), edgecolor=colour
@@ -110,7 +110,7 @@ def comparison_figure(
     detector: int,
 ) -> Figure:
     """The scene above the empty scene: the thresholded detector, then the leading patterns."""
-    panels = [(*detections, f"detector (pattern {detector}, thresholded)")]
+    panels = [(detections[0], detections[1], f"detector (pattern {detector}, thresholded)")]
     for label in np.argsort(-contributions, kind="stable")[:5]:
         panels.append((scene[label], empty[label], f"pattern {label}: {contributions[label]:.3g}"))
     tall = float(np.clip(scene.shape[1] / scene.shape[2], 0.4, 1.6))
@@ -118,6 +118,6 @@ def comparison_figure(
     figure.suptitle(f"VP_T = {contributions.sum():.3g}")
     for column, (with_target, without, title) in enumerate(panels, 1):
         above, below = (figure.add_subplot(2, len(panels), column + k) for k in (0, len(panels)))
-        picture(above, with_target, title, float(with_target.max()))
-        picture(below, without, "without the target", float(with_target.max()))
+        _picture(above, with_target, title, float(with_target.max()))
+        _picture(below, without, "without the target", float(with_target.max()))
     return figure

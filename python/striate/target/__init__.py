@@ -18,14 +18,19 @@ from striate.target.measure import Distinctness, distinctness
 from striate.target.model import PARTS, DistinctnessModel, fit_distinctness
 from striate.target.retouch import empty_scene
 from striate.target.viewing import changed_mask
+from striate.target.vp import PatternComparison, vp, vp_comparison, vp_subsets
 
 __all__ = [
     "PARTS",
     "Distinctness",
     "DistinctnessModel",
+    "PatternComparison",
     "changed_mask",
     "distinctness",
     "empty_scene",
     "fit_distinctness",
     "gabrat",
+    "vp",
+    "vp_comparison",
+    "vp_subsets",
 ]
