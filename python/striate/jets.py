@@ -86,8 +86,10 @@ def _profile_jets(
     array: NDArray[Any], sigma: float, order: int, out: NDArray[Any] | None, threads: int | None
 ) -> NDArray[np.float32]:
     *batch, length = array.shape
-    # As a batch of single-column images, which no length can make look like colour.
-    rows = as_images(array.reshape(math.prod(batch), length, 1), "profile")[..., 0]
+    if length == 0:
+        raise ValueError(f"the profile is empty: its shape is {array.shape}")
+    readable = as_images(np.zeros((1, 1), array.dtype)).dtype  # no rule on images' shapes applies
+    rows = array.reshape(math.prod(batch), length).astype(readable, copy=False)
     result = output(out, (*batch, order + 1, length), np.float32, array)
     _jets.profile_jets(rows, sigma, order, result, thread_count(threads))
     return result
