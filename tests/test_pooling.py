@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from skimage import data
 
 import peers
 from striate import LogGaborBank
@@ -71,3 +72,20 @@ def test_threads_change_nothing(rng):
 def test_bad_options(options, message):
     with pytest.raises(ValueError, match=message):
         LogGaborBank().pooled_energy(np.eye(8), **options)
+
+
+@pytest.mark.parametrize("boundary", ["reflect", "periodic"])
+@pytest.mark.parametrize("bank", [{}, {"orientations": 2, "wavelengths": (2, 30)}])
+def test_sampled_statistics_are_within_one_percent(boundary, bank):
+    bank, names = LogGaborBank(**bank, boundary=boundary), ("mean", "std", "rms")
+    for image in data.coins(), data.text(), data.horse(), data.brick()[:67, :131], data.page()[:9]:
+        found = bank.pooled_energy(image, None, statistic=names, sampled=True, threads=3)
+        np.testing.assert_allclose(found, bank.pooled_energy(image, None, statistic=names), 0.01)
+        alone = bank.pooled_energy(image, None, statistic=names, sampled=True, threads=1)
+        assert np.array_equal(found, alone)
+
+
+@pytest.mark.parametrize("option", [{"cell": 4}, {"statistic": "max"}, {"mask": np.eye(8)}])
+def test_sampling_refuses_what_it_cannot_estimate(option):
+    with pytest.raises(ValueError, match="no cells, mask or max"):
+        LogGaborBank().pooled_energy(np.eye(8), **{"cell": None, **option}, sampled=True)

@@ -55,11 +55,14 @@ const Area area("bank", [](py::module_& module) {
           "out"_a.noconvert(), "threads"_a);
 
   py::class_<BankPlan>(module, "Plan")
-      .def(py::init([](const LogGaborBank& bank, Index rows, Index columns, int threads) {
-        return released(threads, [&](const Execution& execution) {
-          return BankPlan(bank, {rows, columns}, execution);
-        });
-      }))
+      .def(py::init(
+               [](const LogGaborBank& bank, Index rows, Index columns, int threads, bool sampled) {
+                 return released(threads, [&](const Execution& execution) {
+                   return sampled ? BankPlan::sampled(bank, {rows, columns}, execution)
+                                  : BankPlan(bank, {rows, columns}, execution);
+                 });
+               }),
+           "bank"_a, "rows"_a, "columns"_a, "threads"_a, "sampled"_a = false)
       .def_property_readonly("bytes", &BankPlan::bytes)
       .def("pooled_energy", pool, "images"_a, "cell"_a, "mask"_a, "statistics"_a,
            "out"_a.noconvert(), "threads"_a)

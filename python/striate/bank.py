@@ -108,6 +108,7 @@ class LogGaborBank:
         *,
         mask: ArrayLike | None = None,
         statistic: str | Sequence[str] = "mean",
+        sampled: bool = False,
         out: NDArray[np.float32] | None = None,
         threads: int | None = None,
     ) -> NDArray[np.float32]:
@@ -123,6 +124,10 @@ class LogGaborBank:
         statistic
             ``"mean"``, ``"std"``, ``"rms"`` or ``"max"``. Several add a first axis, at the cost
             of one.
+        sampled
+            Estimate the whole image's mean, std and rms from a grid only as fine as each filter's
+            band, which is several times quicker. Photographs come within 1%; a beat between two
+            pure gratings can fall in step with a grid, and err by a few percent.
 
         Returns
         -------
@@ -148,7 +153,7 @@ class LogGaborBank:
         first = () if isinstance(statistic, str) else (len(names),)
         size = (*first, *batch, *self.shape, *(() if cell is None else cells))
         pooled = output(out, size, np.float32, images, "use larger cells")
-        self._plan(shape, threads).pooled_energy(
+        self._plan(shape, threads, sampled).pooled_energy(
             images,
             sides,
             chosen,
@@ -199,11 +204,13 @@ class LogGaborBank:
             self.wavelengths, self.orientations, self.bandwidth_octaves, self.degrees, periodic
         )
 
-    def _plan(self, shape: Sequence[int], threads: int | None = None) -> Plan:
+    def _plan(
+        self, shape: Sequence[int], threads: int | None = None, sampled: bool = False
+    ) -> Plan:
         rows, columns = shape
         return cached_plan(
-            (self, rows, columns),
-            lambda: Plan(self._native(), rows, columns, thread_count(threads)),
+            (self, rows, columns, sampled),
+            lambda: Plan(self._native(), rows, columns, thread_count(threads), sampled),
         )
 
     def _maps(

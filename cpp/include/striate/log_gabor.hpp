@@ -56,6 +56,12 @@ class STRIATE_API BankPlan {
  public:
   BankPlan(const LogGaborBank& bank, Shape shape, const Execution& execution = {});
 
+  /// A plan whose filters give their outputs on grids only as fine as their bands need, and no
+  /// coarser than 64 points a side. It serves whole-image pooling, which it makes several times
+  /// quicker, and sinks that ask with Request::any_grid.
+  static BankPlan sampled(const LogGaborBank& bank, Shape shape, const Execution& execution = {});
+
+  [[nodiscard]] bool is_sampled() const;
   [[nodiscard]] const LogGaborBank& bank() const;
   [[nodiscard]] Shape shape() const;
   [[nodiscard]] int filters() const { return bank().filters(); }
@@ -65,6 +71,7 @@ class STRIATE_API BankPlan {
   [[nodiscard]] const Tables& tables() const { return *tables_; }  ///< For the library's own use.
 
  private:
+  BankPlan(const LogGaborBank& bank, Shape shape, bool sampled, const Execution& execution);
   std::shared_ptr<const Tables> tables_;
 };
 

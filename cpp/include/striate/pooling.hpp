@@ -27,6 +27,10 @@ struct Pooling {
 STRIATE_API Shape pooled_shape(Shape image, Shape cell);
 
 /// `out` has planes of pooled_shape(): for each statistic, for each image, for each filter.
+///
+/// With BankPlan::sampled there must be one cell and no mask, and the maximum is not on offer. The
+/// statistics are then estimates: close on photographs, but a beat between two pure gratings can
+/// fall in step with a grid and err by a few percent.
 STRIATE_API void pooled_energy(const BankPlan& plan, std::span<const Image> images,
                                const Pooling& pooling, Stack<float> out,
                                const Execution& execution = {});

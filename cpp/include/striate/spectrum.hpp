@@ -21,6 +21,7 @@ struct Tile {
   int slot = 0;
   Index top = 0;
   Shape shape;
+  Shape whole;               ///< Of the filter's output: the image's, unless the plan is sampled.
   View<const float> energy;  ///< Empty unless requested, as are `even` and `odd`.
   View<const float> even;
   View<const float> odd;
@@ -49,6 +50,7 @@ struct Request {
   bool normalised = false;
   /// Tile::energy comes transposed, which is how it is made: quicker for a sink that only reduces.
   bool energy_by_column = false;
+  bool any_grid = false;  ///< The sink can take a sampled plan's outputs.
 };
 
 /// One image's transform. Reuse the object, and a repeated call at one size allocates nothing.

@@ -68,7 +68,12 @@ def _log_gabor_names(settings: Settings) -> Iterable[str]:
 
 def _log_gabor(subject: Subject) -> ArrayLike:
     pooled = subject.bank.pooled_energy(
-        subject.grey, cell=None, mask=subject.mask, statistic=_STATISTICS, threads=subject.threads
+        subject.grey,
+        cell=None,
+        mask=subject.mask,
+        statistic=_STATISTICS,
+        sampled=subject.mask is None,
+        threads=subject.threads,
     )
     return subject.gain * np.asarray(pooled, np.float64)
 

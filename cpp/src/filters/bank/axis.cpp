@@ -71,10 +71,17 @@ Side::Side(Index pixels, Boundary boundary)
       period(mirrored ? 2 * pixels : pixels),
       roots(unit_roots(2 * period)) {}
 
-Axis::Axis(Side& along, Band frequencies) : side(&along), band(frequencies) {
+Index sampled_length(const Side& side, Band band) {
+  constexpr Index kFewest = 64;
+  const Index copies = side.period / side.length;
+  const Index size = grid_size(std::max(band.high - band.low + 1, kFewest * copies));
+  return std::min(size / copies, side.length);
+}
+
+Axis::Axis(Side& along, Band frequencies, const Side& source) : side(&along), band(frequencies) {
   const Index period = along.period;
   if (along.mirrored) {  // a mirrored signal has nothing at its Nyquist frequency
-    band = {std::max(band.low, 1 - along.length), std::min(band.high, along.length - 1)};
+    band = {std::max(band.low, 1 - source.length), std::min(band.high, source.length - 1)};
   }
   const Index lanes = simd_lanes();
   negatives = round_up(band.high + 1, lanes);
@@ -100,9 +107,9 @@ Axis::Axis(Side& along, Band frequencies) : side(&along), band(frequencies) {
   }
 
   factors.resize(2 * slots);
-  const float normal = 1.F / static_cast<float>(along.length);
+  const float normal = 1.F / static_cast<float>(source.length);
   for (Index k = band.low; k <= band.high; ++k) {
-    float weight = 2 * std::abs(k) == period ? normal / 2 : normal;
+    float weight = 2 * std::abs(k) == source.period ? normal / 2 : normal;
     if (interpolated) weight *= grid->corrections[std::abs(k - centre)];
     const Index shift = along.mirrored ? k - centre + (k < centre ? 2 * period : 0) : 0;
     const Index at = 2 * slot(k) - (slot(k) & (lanes - 1));

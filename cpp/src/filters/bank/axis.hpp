@@ -38,9 +38,14 @@ struct Side {
   std::map<std::pair<Index, bool>, Grid> grids;
 };
 
+// The fewest samples of a side, of a quick size, that hold `band` without aliasing.
+Index sampled_length(const Side& side, Band band);
+
 // Inputs sit in slots: frequency k at k, and -k at `negatives + k`. Slot `negatives` holds zero.
 struct Axis {
-  Axis(Side& along, Band frequencies);
+  // The samples are those of `along`, which may be a coarser division of the image's `source`.
+  Axis(Side& along, Band frequencies, const Side& source);
+  Axis(Side& along, Band frequencies) : Axis(along, frequencies, along) {}
 
   [[nodiscard]] Index slot(Index k) const { return k < 0 ? negatives - k : k; }
 

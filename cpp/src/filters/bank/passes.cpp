@@ -20,13 +20,13 @@ struct Workspace {
 
 class Runner {
  public:
-  Runner(const BankPlan::Tables& plan, std::span<const Pass> passes, bool share_rows, Sink& sink,
-         const Execution& execution)
-      : shape_(plan.shape), sink_(sink), execution_(execution) {
+  Runner(std::span<const Pass> passes, bool share_rows, Sink& sink, const Execution& execution)
+      : sink_(sink), execution_(execution) {
     for (const Pass& pass : passes) {
       slots_ = std::max(slots_, pass.y.slots);
       points_ = std::max({points_, pass.y.grid->fft.size + kTaps, pass.x.grid->fft.size + kTaps});
-      strips_size_ = std::max(strips_size_, strips() * strip_size(pass));
+      strips_size_ = std::max(strips_size_, strips(pass) * strip_size(pass));
+      stride_ = std::max(stride_, (ceil_div(pass.x.side->length, kMaxLanes) | 1) * kMaxLanes);
     }
     const Index workers = worker_count(execution);
     whole_passes_ = !share_rows && workers > 1 && std::ssize(passes) >= 2 * workers &&
@@ -51,17 +51,17 @@ class Runner {
     const Axis& x = job.pass->x;
     job.strips = workspace_->strips.data() + std::max(owner, 0) * strips_size_;
     job.strip_size = strip_size(*job.pass);
-    job.distant = strips() * job.strip_size > Index{1} << 18;
+    job.distant = strips(*job.pass) * job.strip_size > Index{1} << 18;
     const Index slab_width = x.side->mirrored ? 2 * lanes_ : lanes_;
     const Index positive = x.band.high / slab_width + 1;
     const Index negative = x.band.low < 0 ? -x.band.low / slab_width + 1 : 0;
 
     dispatch<SynthesisKernels>([&](auto kernels) {
-      for_lines(positive + negative, shape_.rows, [&](Index i, int worker) {
+      for_lines(positive + negative, job.pass->y.side->length, [&](Index i, int worker) {
         kernels.invert_slab(job, scratch(std::max(owner, worker)), i < positive ? i : i - positive,
                             i >= positive);
       });
-      for_lines(strips(), shape_.columns, [&](Index strip, int worker) {
+      for_lines(strips(*job.pass), x.side->length, [&](Index strip, int worker) {
         worker = std::max(owner, worker);
         const SynthesisScratch own = scratch(worker);
         kernels.invert_strip(job, own, strip);
@@ -95,7 +95,9 @@ class Runner {
     });
   }
 
-  [[nodiscard]] Index strips() const { return ceil_div(shape_.rows, lanes_); }
+  [[nodiscard]] Index strips(const Pass& pass) const {
+    return ceil_div(pass.y.side->length, lanes_);
+  }
 
   // The odd element, like the odd cache line in `stride_`, keeps rows from sharing cache sets.
   [[nodiscard]] Index strip_size(const Pass& pass) const {
@@ -115,24 +117,25 @@ class Runner {
   }
 
   [[nodiscard]] Tile tile(const SynthesisJob& job, const SynthesisScratch& own, Index top) const {
-    const Shape shape{std::min(lanes_, shape_.rows - top), shape_.columns};
+    const Shape whole{job.pass->y.side->length, job.pass->x.side->length};
+    const Shape shape{std::min(lanes_, whole.rows - top), whole.columns};
     const View<const float> by_column(own.energy, {shape.columns, shape.rows}, lanes_);
     const auto view = [&](bool wanted, const float* data) {
       return wanted ? View(data, shape, stride_) : View<const float>();
     };
     return {.top = top,
             .shape = shape,
+            .whole = whole,
             .energy = job.by_column ? by_column : view(job.energy, own.energy),
             .even = view(job.response, own.even),
             .odd = view(job.response, own.odd)};
   }
 
-  Shape shape_;
   Sink& sink_;
   const Execution& execution_;
   Lease<Workspace> workspace_;
   Index lanes_ = simd_lanes();
-  Index stride_ = (ceil_div(shape_.columns, kMaxLanes) | 1) * kMaxLanes;
+  Index stride_ = 0;
   Index slots_ = 0;
   Index points_ = 0;
   Index strips_size_ = 0;
@@ -145,6 +148,7 @@ class Runner {
 void run_filters(const SynthesisJob& job, const Request& request, Sink& sink,
                  const Execution& execution) {
   const BankPlan::Tables& plan = *job.plan;
+  require(request.any_grid || !plan.sampled, "a sampled plan gives no maps of the image's size");
   std::bitset<kMaxFilters> wanted;
   if (request.filters.empty()) wanted.set();
   for (const int filter : request.filters) {
@@ -155,7 +159,7 @@ void run_filters(const SynthesisJob& job, const Request& request, Sink& sink,
   const auto if_wanted = [&](int filter) { return filter >= 0 && wanted[filter] ? filter : -1; };
 
   const bool few = !request.filters.empty() && request.filters.size() < 8;
-  const Runner runner(plan, plan.passes, request.in_order || few, sink, execution);
+  const Runner runner(plan.passes, request.in_order || few, sink, execution);
   runner.for_passes(std::ssize(plan.passes), [&](Index index, int owner) {
     const Pass& pass = plan.passes[index];
     const int filters[2] = {if_wanted(pass.filter), if_wanted(pass.mirror)};
@@ -175,7 +179,7 @@ void run_sum(SynthesisJob job, const float* weights, Sink& sink, const Execution
   job.filters = job.plan->filters.data();
   job.weights = weights;
   job.count = job.plan->bank.filters();
-  Runner(*job.plan, {job.pass, 1}, true, sink, execution).run(job, {0, -1}, -1);
+  Runner({job.pass, 1}, true, sink, execution).run(job, {0, -1}, -1);
 }
 
 }  // namespace striate

@@ -16,10 +16,12 @@ struct Pass {
 };
 
 struct BankPlan::Tables {
-  Tables(const LogGaborBank& settings, Shape size, const Execution& execution);
+  Tables(const LogGaborBank& settings, Shape size, bool on_grids, const Execution& execution);
 
   LogGaborBank bank;
   Shape shape;
+  bool sampled;
+  std::map<Index, Side> sampled_sides;
   Side rows;
   Side columns;
   Forward forward_y;

@@ -55,9 +55,14 @@ struct Layout {
   }
 };
 
+struct Progress {
+  int slot;
+  Shape whole;
+};
+
 struct Workspace {
   Buffer<Totals> totals;
-  Buffer<int> slots;
+  Buffer<Progress> filters;
 };
 
 // Each piece where a strip meets a row of cells has totals of its own, numbered strip + row. They
@@ -78,11 +83,11 @@ class PoolSink final : public Sink {
                  std::ssize(pooling.statistics)),
         slot_size_((ceil_div(shape_.rows, lanes_) + counts_.rows) * counts_.columns) {
     workspace_->totals.reserve(2 * slot_size_ * workers);
-    workspace_->slots.reserve(spectrum.plan().filters());
+    workspace_->filters.reserve(spectrum.plan().filters());
   }
 
   void take(const Tile& tile) override {
-    if (tile.top == 0) workspace_->slots[tile.filter] = tile.slot;
+    if (tile.top == 0) workspace_->filters[tile.filter] = {tile.slot, tile.whole};
     const Index strip = tile.top / lanes_;
     const Index row = tile.top / pooling_.cell.rows;
     const PoolJob job{.energy = tile.energy.data,
@@ -96,16 +101,18 @@ class PoolSink final : public Sink {
   }
 
   void finish(int filter) override {
+    const auto [slot, whole] = workspace_->filters[filter];
+    const double density = static_cast<double>(whole.size()) / static_cast<double>(shape_.size());
     for (Index row = 0; row < counts_.rows; ++row) {
       const Index first = row * pooling_.cell.rows / lanes_;
-      const Index last = (std::min(shape_.rows, (row + 1) * pooling_.cell.rows) - 1) / lanes_;
-      const Totals* pieces = totals(workspace_->slots[filter], first, row);
+      const Index last = (std::min(whole.rows, (row + 1) * pooling_.cell.rows) - 1) / lanes_;
+      const Totals* pieces = totals(slot, first, row);
       for (Index i = 0; i < std::ssize(pooling_.statistics); ++i) {
         float* out = out_[i * planes_apart_ + filter].row(row);
         for (Index column = 0; column < counts_.columns; ++column) {
-          out[column] =
-              static_cast<float>(scale_ * evaluate(pooling_.statistics[i], pieces + column,
-                                                   last - first + 1, counts_(row, column)));
+          out[column] = static_cast<float>(scale_ * evaluate(pooling_.statistics[i],
+                                                             pieces + column, last - first + 1,
+                                                             density * counts_(row, column)));
         }
       }
     }
@@ -165,6 +172,10 @@ void pooled_energy(const BankPlan& plan, std::span<const Image> images, const Po
   require_planes(out, planes * std::ssize(settings.statistics), pooled_shape(shape, pooling.cell));
   require(!pooling.mask.data || pooling.mask.shape() == shape, "the mask has size ",
           pooling.mask.shape(), ", but the image has size ", shape);
+  const bool one_cell = out.shape().size() == 1;
+  require(!plan.is_sampled() || (one_cell && !pooling.mask.data &&
+                                 std::ranges::count(pooling.statistics, Statistic::maximum) == 0),
+          "sampled pooling gives the whole image's mean, std and rms: no cells, mask or max");
   settings.cell = {std::min(pooling.cell.rows, shape.rows),
                    std::min(pooling.cell.columns, shape.columns)};
 
@@ -175,7 +186,8 @@ void pooled_energy(const BankPlan& plan, std::span<const Image> images, const Po
     PoolSink sink(spectrum, settings, *layout,
                   {out[index * plan.filters()], out.planes, out.stride}, planes,
                   worker_count(execution));
-    spectrum.stream({.normalised = true, .energy_by_column = true}, sink, execution);
+    spectrum.stream({.normalised = true, .energy_by_column = true, .any_grid = true}, sink,
+                    execution);
   });
 }
 

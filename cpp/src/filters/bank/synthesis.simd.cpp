@@ -95,7 +95,7 @@ void filter_slab(const SynthesisJob& job, const SynthesisScratch& scratch, Index
                  bool negative) {
   const Axis& y = job.pass->y;
   const bool mirrored = y.side->mirrored;
-  const Index length = y.side->length;
+  const Index length = job.plan->shape.rows;
   const float* values = job.slabs + slab * job.plan->slab_size;
   const float* factors = y.factors.data();
   const float* gains = scratch.gains;
