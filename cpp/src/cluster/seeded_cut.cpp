@@ -30,7 +30,7 @@ std::vector<double> convolve(std::span<const double> costs, double scale, Kernel
   const double unit = costs.back() > 0 ? costs.back() : 1;
   std::vector<double> result(count);
   double total = 1;
-  for (Index step = 1; step <= static_cast<Index>(4 * scale + 0.5); ++step) {
+  for (Index step = 1; step <= std::lround(4 * scale); ++step) {
     const double squared = std::pow(static_cast<double>(step) / scale, 2);
     const double gaussian = std::exp(-0.5 * squared);
     const double tap = kernel == Kernel::gaussian ? gaussian : (squared - 1) * gaussian;

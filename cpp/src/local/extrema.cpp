@@ -30,7 +30,7 @@ View<Word> mark_extrema(View<const T> values, T sign, T floor, ExtremaWorkspace&
   const Index slot = round_up(values.columns, kMaxLanes) + 2 * kMaxLanes;
   double* scratch = workspace.scratch.reserve(slot * worker_count(execution));
   const auto mark_rows = [&](Index first, Index last, int worker) {
-    T* own = static_cast<T*>(static_cast<void*>(scratch + slot * worker));
+    T* own = reinterpret_cast<T*>(scratch + slot * worker);
     for (Index y = first; y < last; ++y) {
       const Neighbourhood<T> rows{values.row(std::max<Index>(y - 1, 0)), values.row(y),
                                   values.row(std::min(y + 1, values.rows - 1)), values.columns};

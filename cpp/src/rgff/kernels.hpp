@@ -27,9 +27,9 @@ struct Kernels {
   // to = values / (offset + totals), or 0 where both vanish.
   static void share(const float* values, const float* totals, float offset, Index count, float* to);
   static void magnitude(const float* even, const float* odd, Index count, float* to);
-  // values = tanh(gain * values) for both parts; adds their magnitude to `totals`.
+  // Adds tanh(gain * part) to each part's sums, and the magnitude of the two to `totals`.
   static void saturate(const float* even, const float* odd, float gain, Index count,
-                       float* even_out, float* odd_out, float* totals);
+                       float* even_sums, float* odd_sums, float* totals);
 
   static float largest_difference(FeaturePair pair, Index count);
   // The sum over points of (sum over pairs of weight * difference) ^ exponent.

@@ -90,12 +90,12 @@ void Kernels<level>::magnitude(const float* even, const float* odd, Index count,
 
 template <Simd level>
 void Kernels<level>::saturate(const float* even, const float* odd, float gain, Index count,
-                              float* even_out, float* odd_out, float* totals) {
+                              float* even_sums, float* odd_sums, float* totals) {
   for_vectors(count, [=](Index i, auto lanes) {
     const Floats e = quick_tanh(load_first(even + i, lanes) * gain);
     const Floats o = quick_tanh(load_first(odd + i, lanes) * gain);
-    store_first(even_out + i, e, lanes);
-    store_first(odd_out + i, o, lanes);
+    store_first(even_sums + i, load_first(even_sums + i, lanes) + e, lanes);
+    store_first(odd_sums + i, load_first(odd_sums + i, lanes) + o, lanes);
     store_first(totals + i, load_first(totals + i, lanes) + xsimd::sqrt(e * e + o * o), lanes);
   });
 }

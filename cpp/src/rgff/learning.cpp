@@ -49,9 +49,9 @@ class Grouping {
         count_(distances_.rows),
         execution_(execution) {
     for (const int filter : filters_) {
-      std::vector<double> ring;
+      std::vector<double> ring(orientations_);
       for (int o = 0; o < orientations_; ++o) {
-        ring.push_back(activity.filters[filter - filter % orientations_ + o].power);
+        ring[o] = activity.filters[filter - filter % orientations_ + o].power;
       }
       std::sort(ring.begin(), ring.end());
       medians_.push_back((ring[ring.size() / 2] + ring[(ring.size() - 1) / 2]) / 2);
@@ -99,8 +99,8 @@ class Grouping {
     for (int i = 0; i < count_; ++i) {
       if (powers_[i] > prominence * medians_[i]) order.push_back(i);
     }
-    std::stable_sort(order.begin(), order.end(),
-                     [&](int a, int b) { return powers_[a] > powers_[b]; });
+    std::sort(order.begin(), order.end(),
+              [&](int a, int b) { return std::pair(-powers_[a], a) < std::pair(-powers_[b], b); });
     return order;
   }
 

@@ -104,16 +104,26 @@ class SaturatedPatterns {
   }
 
   void add_tile(const Tile& tile, float gain) const {
-    float* saturated_even = rows_.row(2 * tile.worker);
-    float* saturated_odd = rows_.row(2 * tile.worker + 1);
+    const std::vector<Index>& groups = groups_of_[tile.filter];
     const Index columns = tile.shape.columns;
+    float* own_even = rows_.row(2 * tile.worker);
+    float* own_odd = rows_.row(2 * tile.worker + 1);
     dispatch<Kernels>([&](auto k) {
-      for (Index y = 0; y < tile.shape.rows; ++y) {
-        k.saturate(tile.even.row(y), tile.odd.row(y), gain, columns, saturated_even, saturated_odd,
-                   total().row(tile.top + y));
-        for (const Index group : groups_of_[tile.filter]) {
-          k.add(saturated_even, columns, even(group).row(tile.top + y));
-          k.add(saturated_odd, columns, odd(group).row(tile.top + y));
+      for (Index row = 0; row < tile.shape.rows; ++row) {
+        const Index y = tile.top + row;
+        const auto saturate = [&](float* even_sums, float* odd_sums) {
+          k.saturate(tile.even.row(row), tile.odd.row(row), gain, columns, even_sums, odd_sums,
+                     total().row(y));
+        };
+        if (groups.size() == 1) {
+          saturate(even(groups[0]).row(y), odd(groups[0]).row(y));
+          continue;
+        }
+        std::fill_n(own_even, 2 * rows_.stride, 0.F);
+        saturate(own_even, own_odd);
+        for (const Index group : groups) {
+          k.add(own_even, columns, even(group).row(y));
+          k.add(own_odd, columns, odd(group).row(y));
         }
       }
     });
