@@ -129,6 +129,8 @@ def test_awkward_images(scene, norm):
     assert (gtt.iconize(np.full((32, 32), 1000.0), 2, norm=norm) == 1000).all()
     for shape in [(1, 1), (2, 64), (4, 4), (40, 1)]:
         assert np.isfinite(gtt.iconize(scene[: shape[0], : shape[1]], 2, norm=norm)).all()
+    fading = np.exp(-(np.indices((120, 9))[0] ** 2) / 30)
+    assert np.abs(gtt.iconize(fading, 2, norm=norm)[60:]).max() < 1e-6
     plain = gtt.iconize(scene, 2, norm=norm, threads=1)
     np.testing.assert_array_equal(gtt.iconize(scene, 2, norm=norm, threads=3), plain)
     for gain, offset in [(1e-20, 0), (1e20, 0), (1, 1000)]:

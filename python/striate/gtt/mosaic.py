@@ -80,15 +80,13 @@ def iconize(
     radius = icon_radius(sigma)
     if not _SPACINGS[0] <= spacing <= _SPACINGS[1]:
         raise ValueError(f"spacing is {spacing}; it must be from {_SPACINGS[0]} to {_SPACINGS[1]}")
-    pixels = as_image(image)
-    mosaic: NDArray[np.float32] = jet(pixels, sigma, 0, threads=threads)[0]  # checks every pixel
+    jets = jet(as_image(image), sigma, order, threads=threads)
+    mosaic = np.zeros(jets.shape[1:], np.float32)
     nearest = np.full(mosaic.shape, np.iinfo(np.uint16).max, np.uint16)
     columns = np.arange(mosaic.shape[1])
 
     for y, xs in hexagonal_sites(mosaic.shape, spacing * sigma):
-        top = max(y - 2 * radius, 0)  # past the filters' reach, so a strip has the image's own jet
-        jets = jet(pixels[top : y + 2 * radius + 1], sigma, order, threads=threads)
-        icons = patch_icons(jets[:, y - top, xs].T, sigma, norm, threads=threads)
+        icons = patch_icons(jets[:, y, xs].T, sigma, norm, threads=threads)
 
         rows = np.arange(max(y - radius, 0), min(y + radius + 1, len(mosaic)))
         site = np.searchsorted((xs[:-1] + xs[1:]) / 2, columns)

@@ -36,6 +36,7 @@ View<const float> RowThinner::operator()(const RowSource& source, const Gaussian
   const Shape shape{round_up((source.rows() - 1) / axis.step + kTaps, kOutputs),
                     source.image.shape.columns};
   const View<float> coarse(coarse_.reserve(shape.size()), shape);
+  plan_groups(source.rows(), shape.rows, axis);
   scratch_.resize(std::max<std::size_t>(scratch_.size(), worker_count(execution)));
   const Index across = ceil_div(shape.columns, kThinningTile.columns);
   const Index down = ceil_div(shape.rows, kThinningTile.rows);
@@ -44,23 +45,41 @@ View<const float> RowThinner::operator()(const RowSource& source, const Gaussian
     const Index left = tile % across * kThinningTile.columns;
     const Shape size{std::min(kThinningTile.rows, shape.rows - top),
                      std::min(kThinningTile.columns, shape.columns - left)};
-    thin_tile(source, axis, top, left, {&coarse(top, left), size, coarse.stride}, scratch_[worker]);
+    const auto groups = std::span(groups_).subspan(top / kOutputs, size.rows / kOutputs);
+    thin_tile(source, groups, left, {&coarse(top, left), size, coarse.stride}, scratch_[worker]);
   });
   return coarse;
 }
 
-void RowThinner::thin_tile(const RowSource& source, const GaussianAxis& axis, Index top, Index left,
-                           View<float> out, Scratch& scratch) {
-  const Index height = source.rows();
-  // The image rows [low, high) that coarse rows [first, first + count) draw on, once mirrored.
-  const auto reach = [&](Index first, Index count) {
+// Taps beyond the border add to the rows that they mirror, so no sum is longer than the image.
+void RowThinner::plan_groups(Index height, Index coarse_rows, const GaussianAxis& axis) {
+  groups_.clear();
+  weights_.clear();
+  for (Index first = 0; first < coarse_rows; first += kOutputs) {
     const Index from = axis.position(first) - axis.blur_radius;
-    const Index to = axis.position(first + count - 1) + axis.blur_radius + 1;
-    return std::pair(std::max<Index>(0, std::min(from, 2 * height - to)),
-                     std::min(height, std::max(to, -from)));
-  };
+    const Index to = axis.position(first + kOutputs - 1) + axis.blur_radius + 1;
+    const Group group{.low = std::max<Index>(0, std::min(from, 2 * height - to)),
+                      .high = std::min(height, std::max(to, -from)),
+                      .weights = std::ssize(weights_)};
+    groups_.push_back(group);
+    weights_.resize(group.weights + (group.high - group.low) * kOutputs, 0.0F);
+    for (Index k = 0; k < kOutputs; ++k) {
+      for (Index tap = 0; tap <= 2 * axis.blur_radius; ++tap) {
+        const Index row = mirrored(from + k * axis.step + tap, height);
+        weights_[group.weights + (row - group.low) * kOutputs + k] += axis.blur[tap];
+      }
+    }
+  }
+}
 
-  const auto [low, high] = reach(top, out.rows);
+void RowThinner::thin_tile(const RowSource& source, std::span<const Group> groups, Index left,
+                           View<float> out, Scratch& scratch) const {
+  Index low = source.rows();
+  Index high = 0;
+  for (const Group& group : groups) {
+    low = std::min(low, group.low);
+    high = std::max(high, group.high);
+  }
   const Index stride = round_up(out.columns, kMaxLanes) + kMaxLanes;
   scratch.pixels.reserve((high - low) * stride);
   scratch.rows.reserve(high - low);
@@ -71,24 +90,15 @@ void RowThinner::thin_tile(const RowSource& source, const GaussianAxis& axis, In
     scratch.rows[y - low] = row;
   }
 
-  for (Index i = 0; i < out.rows; i += kOutputs) {
-    // Taps beyond the border add to the rows that they mirror, so no sum is longer than the image.
-    const auto [from, to] = reach(top + i, kOutputs);
-    float* weights = scratch.weights.reserve((to - from) * kOutputs);
-    std::fill_n(weights, (to - from) * kOutputs, 0.0F);
-    RowMix mix{.rows = &scratch.rows[from - low],
-               .count = to - from,
-               .reference = scratch.rows[(from + to) / 2 - low],
-               .weights = weights,
+  Index done = 0;
+  for (const Group& group : groups) {
+    RowMix mix{.rows = &scratch.rows[group.low - low],
+               .count = group.high - group.low,
+               .reference = scratch.rows[(group.low + group.high) / 2 - low],
+               .weights = &weights_[group.weights],
                .keep = 1,
                .width = out.columns};
-    for (Index k = 0; k < kOutputs; ++k) {
-      const Index start = axis.position(top + i + k) - axis.blur_radius;
-      for (Index tap = 0; tap <= 2 * axis.blur_radius; ++tap) {
-        weights[(mirrored(start + tap, height) - from) * kOutputs + k] += axis.blur[tap];
-      }
-      mix.out[k] = out.row(i + k);
-    }
+    for (float*& row : mix.out) row = out.row(done++);
     dispatch<JetKernels>([&](auto kernels) { kernels.mix_rows(mix); });
   }
 }

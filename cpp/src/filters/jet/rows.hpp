@@ -1,6 +1,7 @@
 // The first stages of a jet: thinning out the rows when sigma allows, and filtering along each.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "filters/jet/gaussian_axis.hpp"
@@ -30,11 +31,20 @@ class RowThinner {
   struct Scratch {
     Buffer<float> pixels;
     Buffer<const float*> rows;
-    Buffer<float> weights;
   };
-  static void thin_tile(const RowSource& source, const GaussianAxis& axis, Index top, Index left,
-                        View<float> out, Scratch& scratch);
+  // Four coarse rows: the image rows [low, high) that they mix, and where their weights start.
+  struct Group {
+    Index low;
+    Index high;
+    Index weights;
+  };
 
+  void plan_groups(Index height, Index coarse_rows, const GaussianAxis& axis);
+  void thin_tile(const RowSource& source, std::span<const Group> groups, Index left,
+                 View<float> out, Scratch& scratch) const;
+
+  std::vector<Group> groups_;
+  std::vector<float> weights_;
   Buffer<float> coarse_;
   std::vector<Scratch> scratch_;
 };
