@@ -102,3 +102,19 @@ def test_viewed_pair_blanks_crops_and_resamples():
     assert halved == pytest.approx(scene.reshape(80, 2, 120, 2).mean((1, 3)), abs=1e-6)
     near, _ = viewed_pair(scene, empty, pixels_per_degree=32, surround=0.5)
     assert near == pytest.approx(scene[67 - 16 : 94 + 16, 97 - 16 : 124 + 16], abs=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_filling_a_place_without_a_target_changes_far_less_than_a_target_does(seed):
+    ground, mask = texture(seed), disk()
+    scene, _ = with_target((0.8, 0.8, 0.6), ground=ground)
+    real = target.vp(scene, target.empty_scene(scene, mask))
+    filled = target.empty_scene(ground, mask)
+    blurred = np.where(mask[..., None], ndimage.gaussian_filter(ground, (8, 8, 0)), ground)
+    assert target.vp(ground, filled) < min(real / 2, target.vp(ground, blurred))
+    assert real == pytest.approx(target.vp(scene, ground), rel=0.15)
+
+    def oddness(image):
+        return target.distinctness(image, mask, pixels_per_degree=16).parts["pattern_difference"]
+
+    assert oddness(filled) < oddness(blurred) / 2

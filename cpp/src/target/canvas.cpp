@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <tuple>
 
 #include "runtime/parallel.hpp"
 
@@ -152,7 +153,9 @@ std::optional<Offset> SourceFinder::best_shift(const Region& piece,
   parallel_for(tried, execution, [&](Index i, int) {
     choices[i].cost = misfit(canvas_, border, inside, choices[i].shift);
   });
-  std::ranges::stable_sort(choices, {}, &Choice::cost);
+  std::sort(choices.begin(), choices.end(), [](const Choice& a, const Choice& b) {
+    return std::tie(a.cost, a.shift.y, a.shift.x) < std::tie(b.cost, b.shift.y, b.shift.x);
+  });
 
   // The best few slide into register, which is what continues stripes and other regular patterns.
   choices.resize(std::min(1 + tried / 32, kRefined));

@@ -17,6 +17,7 @@ from striate.target.edges import gabrat
 from striate.target.measure import Distinctness, distinctness
 from striate.target.model import PARTS, DistinctnessModel, fit_distinctness
 from striate.target.retouch import empty_scene
+from striate.target.table import DistinctnessTable, distinctness_table
 from striate.target.viewing import changed_mask
 from striate.target.vp import PatternComparison, vp, vp_comparison, vp_subsets
 
@@ -24,9 +25,11 @@ __all__ = [
     "PARTS",
     "Distinctness",
     "DistinctnessModel",
+    "DistinctnessTable",
     "PatternComparison",
     "changed_mask",
     "distinctness",
+    "distinctness_table",
     "empty_scene",
     "fit_distinctness",
     "gabrat",

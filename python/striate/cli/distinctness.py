@@ -1,0 +1,148 @@
+"""Predict how easily people will find a target, and show why.
+
+  striate distinctness SCENE MASK
+  striate distinctness SCENE --box X Y WIDTH HEIGHT
+  striate distinctness SCENE --empty EMPTY
+  striate distinctness TARGETS.csv
+
+TARGETS.csv has a column `scene`, and `mask`, `box` or `empty`. With a column `time` of search
+times, each measure's agreement with them is reported. An interrupted run continues where it
+stopped. Columns named like the options below override them.
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from striate.cli._batch import add_batch_arguments, batch_options, report
+
+if TYPE_CHECKING:
+    from striate.target.table import DistinctnessTable
+
+_MANIFESTS = (".csv", ".tsv", ".txt")
+_TABLES = (".csv", ".tsv", ".parquet")
+
+
+def _degrees_or_path(text: str) -> float | Path:
+    try:
+        return float(text)
+    except ValueError:
+        return Path(text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's options."""
+    add = parser.add_argument
+    add("scene", type=Path, help="a picture, or a CSV file that lists many")
+    add("mask", type=Path, nargs="?", help="a picture that is black but for the target")
+    add("--box", nargs="+", metavar="N", help="X Y WIDTH HEIGHT of the target, in pixels")
+    add("--empty", type=Path, metavar="FILE", help="the same scene without the target")
+    add("--out", type=Path, help="a CSV file or a folder; default: NAME_distinctness.csv")
+    add("--label", help="the target's value or #rrggbb colour, in a mask that has several")
+    add("--page", type=int, metavar="N", help="the page of a scene that has several, from 0")
+    add("--no-vp", action="store_true", help="skip VP_T and RMSE, which take most of the time")
+
+    add = parser.add_argument_group("viewing").add_argument
+    add("--pixels-per-degree", type=float, metavar="N", help="default: the scene spans 31 degrees")
+    add("--surround", type=_degrees_or_path, help="a mask, or a margin in degrees; default: all")
+    add("--ignore", type=Path, metavar="MASK", help="rulers, grey cards and the like")
+    add("--encoding", choices=("srgb", "linear"), default="srgb", help="default: srgb")
+    add("--model", type=Path, metavar="FILE", help="use weights that --fit saved")
+
+    add = parser.add_argument_group("with a CSV file").add_argument
+    add("--fit", type=Path, metavar="FILE", help="fit weights to the times, and save them (.npz)")
+    add("--pictures", action="store_true", help="draw every row's pictures, in a folder")
+    add_batch_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    """Measure one target or a table of them."""
+    from striate.target import DistinctnessModel
+
+    out = args.out or Path(f"{args.scene.stem}_distinctness.csv")
+    if out.suffix.lower() not in _TABLES:
+        if out.suffix[1:].isalpha() and not out.is_dir():
+            raise ValueError(f"--out is {out}; give a folder, or a name that ends in .csv")
+        out /= f"{args.scene.stem}_distinctness.csv"
+    names = ("label", "page", "pixels_per_degree", "surround", "ignore", "encoding")
+    options = {name: getattr(args, name) for name in names}
+    options["with_vp"] = not args.no_vp
+    options["model"] = DistinctnessModel.load(args.model) if args.model else None
+    return (_many if args.scene.suffix.lower() in _MANIFESTS else _one)(args, out, options)
+
+
+def _one(args: argparse.Namespace, out: Path, options: dict[str, Any]) -> int:
+    from striate import io
+    from striate.target.files import MEASURES, measure_files, parse_box, picture_paths
+
+    if args.fit or args.scheduler:
+        raise ValueError("--fit and --scheduler need a CSV file of many targets")
+    stem = str(out.with_suffix(""))
+    written = [out, *picture_paths(stem)[: 1 if args.no_vp else 2]]
+    inputs = (args.scene, args.mask, args.empty, args.ignore, args.surround, args.model)
+    io.check_outputs(written, [path for path in inputs if isinstance(path, Path)])
+
+    box = parse_box(" ".join(args.box)) if args.box else None
+    values = measure_files(
+        args.scene, args.mask, box, args.empty, pictures=stem, threads=args.threads, **options
+    )
+    given = {"scene": args.scene, "mask": args.mask, "empty": args.empty}
+    given["box"] = " ".join(map(str, box or ()))
+    given = {name: value for name, value in given.items() if value}
+    io.write_table(out, [*given, *MEASURES, "note"], [given | values])
+    for name, value in values.items():
+        print(f"{name:<20}{value: .4g}" if name in MEASURES else f"{name:<21}{value}")
+    print("wrote", ", ".join(map(str, written)))
+    return 0
+
+
+def _many(args: argparse.Namespace, out: Path, options: dict[str, Any]) -> int:
+    from striate import io
+    from striate.target import distinctness_table, fit_distinctness
+
+    if args.mask or args.box or args.empty:
+        raise ValueError("with a CSV file, the mask, box or empty scene goes in its columns")
+    agreement_path = out.with_name(f"{out.stem}_agreement.csv")
+    written = [path for path in (out, agreement_path, args.fit) if path]
+    io.check_outputs(written, [path for path in (args.scene, args.model) if path])
+    if args.fit and args.fit.suffix != ".npz":
+        raise ValueError(f"--fit is {args.fit}; give the .npz file to save the weights in")
+
+    pictures = out.with_name(f"{out.stem}_pictures") if args.pictures else None
+    with batch_options(args) as running:
+        table = distinctness_table(args.scene, out, pictures=pictures, **options, **running)
+    status = report(table.failures, len(table.rows), out)
+    _report_agreement(table, agreement_path)
+    if args.fit:
+        rows, times, backgrounds = table.timed("distinctness")
+        shared = len(set(backgrounds)) < len(backgrounds)
+        model = fit_distinctness(rows, times, backgrounds=backgrounds if shared else None)
+        model.save(args.fit)
+        print(f"wrote {model} to {args.fit}")
+    return status
+
+
+def _report_agreement(table: DistinctnessTable, path: Path) -> None:
+    from striate import io
+    from striate.psychophysics.scoring import FEWEST_TARGETS, agreement
+    from striate.target.files import MEASURES
+
+    columns = ("measure", "targets", "spearman", "low", "high")
+    lines = []
+    for measure in MEASURES:
+        rows, times, backgrounds = table.timed(measure)
+        if len(rows) >= FEWEST_TARGETS:
+            found = agreement([row[measure] for row in rows], times, clusters=backgrounds)
+            lines.append((measure, len(rows), found.spearman, found.low, found.high))
+    if not lines:
+        print(f"no agreement: it needs a time column with {FEWEST_TARGETS} times", file=sys.stderr)
+        return
+    io.write_table(path, columns, [dict(zip(columns, line, strict=True)) for line in lines])
+    print("agreement with search speed (Spearman, 95% interval):")
+    for measure, count, spearman, low, high in lines:
+        interval = f"{spearman: .2f}  ({low:.2f} to {high:.2f})"
+        print(f"  {measure:<20}{interval if spearman == spearman else ' constant'}  n = {count}")
+    print(f"wrote {path}")

@@ -1,0 +1,151 @@
+"""How well a measure's scores agree with people."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FEWEST_TARGETS = 4
+"""An interval for a rank correlation needs this many."""
+
+
+@dataclass(frozen=True, eq=False)
+class Agreement:
+    """Spearman's correlation of scores with search speed: 1 if higher is always found sooner.
+
+    Attributes
+    ----------
+    spearman, low, high : float
+        The correlation and its confidence interval; NaN if the scores or times are all equal.
+    scores, times : ndarray
+        What was compared.
+    """
+
+    spearman: float
+    low: float
+    high: float
+    scores: NDArray[np.float64] = field(repr=False)
+    times: NDArray[np.float64] = field(repr=False)
+
+    def plot(self) -> Figure:
+        """Draw search time against score."""
+        from striate.plot.psychophysics import scatter
+
+        return scatter(self)
+
+
+def paired(scores: ArrayLike, other: ArrayLike, name: str) -> NDArray[np.float64]:
+    """Return two finite lists of one length as the rows of an array."""
+    first, second = np.asarray(scores, np.float64), np.asarray(other, np.float64)
+    if first.ndim != 1 or first.shape != second.shape or first.size == 0:
+        raise ValueError(
+            f"scores and {name} must list one value per target; "
+            f"their shapes are {first.shape} and {second.shape}"
+        )
+    for label, values in (("scores", first), (name, second)):
+        if not np.isfinite(values).all():
+            raise ValueError(f"{label}[{np.argmin(np.isfinite(values))}] is not finite")
+    return np.stack([first, second])
+
+
+def correctly_classified(scores: ArrayLike, groups: ArrayLike) -> NDArray[np.float64]:
+    """Return, for each target, the chance that its score ranks it among its own group's places."""
+    values, labels = paired(scores, groups, "groups")
+
+    def places(keys: NDArray[np.float64]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        ordered = np.sort(keys)
+        return np.searchsorted(ordered, keys, "left"), np.searchsorted(ordered, keys, "right")
+
+    (given_from, given_to), (due_from, due_to) = places(-values), places(labels)
+    shared = np.minimum(given_to, due_to) - np.maximum(given_from, due_from)
+    return np.asarray(np.maximum(shared, 0) / (given_to - given_from), np.float64)
+
+
+def fraction_correct(scores: ArrayLike, groups: ArrayLike) -> float:
+    """Return P_cc: the share of targets that the scores rank within their own group.
+
+    Swapping two targets of one group costs nothing. Tied scores earn what breaking the tie at
+    random would earn on average, so the order of the input never matters.
+
+    Parameters
+    ----------
+    scores : array_like
+        One per target; higher means more distinct.
+    groups : array_like
+        People's groups, as from `rank_targets`; 0 is the most distinct.
+
+    Examples
+    --------
+    >>> fraction_correct([8, 9, 1, 2], groups=[0, 0, 1, 2])
+    0.5
+    """
+    return float(correctly_classified(scores, groups).mean())
+
+
+def spearman(first: NDArray[np.float64], second: NDArray[np.float64]) -> float:
+    """Return the rank correlation, or NaN if either list is constant."""
+    from scipy.stats import rankdata
+
+    if np.ptp(first) == 0 or np.ptp(second) == 0:
+        return float("nan")
+    return float(np.corrcoef(rankdata(first), rankdata(second))[0, 1])
+
+
+def agreement(
+    scores: ArrayLike,
+    times: ArrayLike,
+    *,
+    clusters: ArrayLike | None = None,
+    confidence: float = 0.95,
+) -> Agreement:
+    """Correlate a measure with search speed, with a confidence interval.
+
+    The interval is normal in Fisher's z, with variance ``(1 + r**2 / 2) / (n - 3)``.
+
+    Parameters
+    ----------
+    scores, times : array_like
+        One score and one typical search time per target; four or more.
+    clusters : array_like, optional
+        A label per target, such as its background. Targets that share one are not independent, so
+        the interval widens to that of a jackknife over whole clusters, where that is wider.
+    confidence : float
+        The interval's coverage.
+
+    Examples
+    --------
+    >>> round(agreement([5, 4, 3, 1, 2], times=[1.0, 1.5, 2.0, 4.0, 9.0]).spearman, 2)
+    0.9
+    """
+    from scipy import stats
+
+    values, seconds = paired(scores, times, "times")
+    count = len(values)
+    if count < FEWEST_TARGETS:
+        raise ValueError(f"agreement needs {FEWEST_TARGETS} or more targets, not {count}")
+    if not 0 < confidence < 1:
+        raise ValueError(f"confidence must lie between 0 and 1, not {confidence}")
+
+    # A perfect order counts as half a swap short of perfect, or its interval would have no width.
+    most = 1 - 6 / (count * (count**2 - 1))
+    rho = spearman(values, -seconds)
+    z = np.arctanh(np.clip(rho, -most, most))
+    level = (1 + confidence) / 2
+    reach = stats.norm.ppf(level) * np.sqrt((1 + rho**2 / 2) / (count - 3))
+    if clusters is not None:
+        labels = np.asarray(clusters)
+        if labels.shape != values.shape:
+            raise ValueError(f"clusters must give a label to each of the {count} targets")
+        rests = [labels != label for label in np.unique(labels)]
+        if len(rests) > 1:
+            without = [spearman(values[rest], -seconds[rest]) for rest in rests]
+            error = np.sqrt((len(rests) - 1) * np.arctanh(np.clip(without, -most, most)).var())
+            reach = np.fmax(reach, stats.t.ppf(level, len(rests) - 1) * error)
+    low, high = np.minimum(np.tanh(z - reach), rho), np.maximum(np.tanh(z + reach), rho)
+    return Agreement(rho, float(low), float(high), values, seconds)

@@ -1,0 +1,161 @@
+"""`striate distinctness`, for one target and for a spreadsheet of them."""
+
+import csv
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.stats import spearmanr
+
+from dask_cluster import cluster  # noqa: F401
+from striate import io, target
+from striate.cli import main
+from striate.target.files import MEASURES
+from target_scenes import disk, eight_bit, texture, with_target
+
+REDS = np.linspace(0.4, 0.9, 10)
+TIMES = [9.5, 8.25, 8.5, 6.5, 5.5, 4.5, 3.5, 2.5, 1.25, 1.5]
+
+
+def scene(index):
+    return eight_bit(with_target((REDS[index], 0.5, 0.25))[0])
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for index in range(len(REDS)):
+        io.write_png(f"s{index}.png", scene(index))
+    io.write_png("mask.png", disk())
+    io.write_png("empty.png", eight_bit(texture()))
+    lines = [f"s{index}.png,mask.png,{time}" for index, time in enumerate(TIMES)]
+    Path("list.csv").write_text("\n".join(["scene,mask,time", *lines]))
+
+
+def run(line):
+    return main(["distinctness", "--quiet", *line.split()])
+
+
+def read(path):
+    with Path(path).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def scores(path):
+    return [float(row["distinctness"]) for row in read(path)]
+
+
+def test_one_scene_gives_every_measure_and_pictures(capsys):
+    assert run("s9.png mask.png") == 0
+    (row,) = read("s9_distinctness.csv")
+    result = target.distinctness(scene(9), disk())
+    empty = target.empty_scene(scene(9), disk())
+    difference = (scene(9) / 255 - empty / 255) @ [0.2126, 0.7152, 0.0722]
+    expected = result.parts | {
+        "distinctness": result.score,
+        "gabrat": target.gabrat(scene(9), disk()),
+        "vp": target.vp(scene(9), empty),
+        "rmse": np.sqrt(np.mean(difference**2)),
+    }
+    assert {name: float(row[name]) for name in MEASURES} == pytest.approx(expected, rel=1e-3)
+    assert f"{result.score:.4g}" in capsys.readouterr().out
+    assert io.imread("s9_distinctness.png").std() > 0.1
+    assert io.imread("s9_distinctness_vp.png").std() > 0.1
+
+
+def test_a_box_or_an_empty_scene_can_replace_the_mask():
+    expected = target.distinctness(scene(9), disk()).score
+    assert run("s9.png --empty empty.png --no-vp --out results") == 0
+    assert scores("results/s9_distinctness.csv") == [pytest.approx(expected)]
+    assert run("s9.png --box 97 67 27 27 --no-vp --out box.csv") == 0
+    assert scores("box.csv") == [pytest.approx(expected, abs=0.3)]
+    assert read("box.csv")[0]["gabrat"] == ""
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("s0.png", "give a mask, a box or an empty scene"),
+        ("s0.png mask.png --box 1 1 5 5", "give one"),
+        ("s0.png --box 230 0 20 20", "does not lie within"),
+        ("s0.png --box 1 2 3", "four whole numbers"),
+        ("s0.png --empty s0.png", "they are the same"),
+        ("s0.png absent.png", "absent.png"),
+        ("s0.png mask.png --out s0.csv", "would be overwritten"),
+        ("s0.png mask.png --out why.png", "ends in .csv"),
+        ("list.csv --out list.csv", "would be overwritten"),
+        ("list.csv mask.png", "in its columns"),
+    ],
+)
+def test_mistakes_get_a_message(line, message, capsys):
+    assert run(line) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_table_reports_agreement_and_refits():
+    assert run("list.csv --no-vp --fit mine.npz") == 0
+    found = scores("list_distinctness.csv")
+    assert found == [target.distinctness(scene(i), disk()).score for i in range(len(REDS))]
+    first = read("list_distinctness_agreement.csv")[0]
+    assert float(first["spearman"]) == pytest.approx(-spearmanr(found, TIMES)[0])
+    assert float(first["low"]) < float(first["spearman"]) < float(first["high"])
+
+    assert run("list.csv --no-vp --model mine.npz") == 2  # would mix two models' results
+    assert run("list.csv --no-vp --model mine.npz --restart") == 0
+    model = target.DistinctnessModel.load("mine.npz")
+    expected = target.distinctness(scene(0), disk(), model=model).score
+    assert scores("list_distinctness.csv")[0] == expected != found[0]
+
+
+def test_a_spreadsheet_s_file_reads_as_a_clean_one():
+    lines = [f"s{i}.png;mask.png;{time};8,5".replace(".5;", ",5;") for i, time in enumerate(TIMES)]
+    lines = [line.replace(".25;", ",25;") for line in lines]
+    text = ["Moth trial;;;", "", "Scene;MASK;Search time;Pixels per degree", *lines, ";;;"]
+    Path("excel.csv").write_bytes("\r\n".join(text).encode("utf-8-sig"))
+    saved = target.distinctness_table("excel.csv", with_vp=False)
+    clean = target.distinctness_table("list.csv", with_vp=False, pixels_per_degree=8.5)
+    assert saved.times == clean.times == TIMES
+    assert [row["distinctness"] for row in saved.rows] == [r["distinctness"] for r in clean.rows]
+
+
+def test_bad_rows_are_reported_and_the_rest_written(capsys):
+    io.write_png("black.png", np.zeros(disk().shape))
+    Path("mixed.csv").write_text(
+        "scene,mask,box,time,size\n"
+        "s0.png,mask.png,,1,=1+1\n"
+        "absent.png,mask.png,,1,\n"
+        "s1.png,black.png,,1,\n"
+        "s2.png,mask.png,,soon,\n"
+        "s3.png,,97 67 27 27,,\n"
+    )
+    assert run("mixed.csv --no-vp --pictures --out out.csv") == 1
+    rows = read("out.csv")
+    assert [bool(row["distinctness"]) for row in rows] == [True, False, False, False, True]
+    for row, reason in zip(rows[1:4], ("absent.png", "is empty", "line 5"), strict=True):
+        assert reason in row["error"]
+    assert rows[0]["input_size"] == "'=1+1"
+    assert "3 of 5 rows failed" in capsys.readouterr().err
+    assert sorted(path.name for path in Path("out_pictures").iterdir()) == [
+        "0001_s0.png",
+        "0005_s3.png",
+    ]
+
+
+def test_a_second_run_redoes_only_what_changed(monkeypatch):
+    assert run("list.csv --no-vp") == 0
+    before = scores("list_distinctness.csv")
+    io.write_png("s0.png", scene(9))
+    opened, read_pixels = [], io.read_pixels
+    monkeypatch.setattr(io, "read_pixels", lambda p, **k: opened.append(p) or read_pixels(p, **k))
+    assert run("list.csv --no-vp") == 0
+    assert [path.name for path in opened] == ["s0.png"]
+    assert scores("list_distinctness.csv") == [before[9], *before[1:]]
+
+
+def test_executors_and_dask_give_the_local_results(cluster):  # noqa: F811
+    local = target.distinctness_table("list.csv", "local.csv", with_vp=False)
+    with ThreadPoolExecutor(2) as executor:
+        assert target.distinctness_table("list.csv", with_vp=False, executor=executor) == local
+    assert run(f"list.csv --no-vp --out dask.csv --scheduler {cluster.scheduler_address}") == 0
+    assert read("dask.csv") == read("local.csv")
