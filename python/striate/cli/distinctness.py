@@ -7,7 +7,8 @@
 
 TARGETS.csv has a column `scene`, and `mask`, `box` or `empty`. With a column `time` of search
 times, each measure's agreement with them is reported. An interrupted run continues where it
-stopped. Columns named like the options below override them.
+stopped. The columns `pixels_per_degree`, `surround`, `ignore`, `encoding`, `page` and
+`mask_label` override the options.
 """
 
 from __future__ import annotations

@@ -68,7 +68,8 @@ def explanation(result: Distinctness) -> Figure:
     if min(close.roles.shape) > 1:
         panels["d"].contour(close.roles == TARGET, [0.5], colors="cyan", linewidths=0.6)
 
-    _bars(panels["e"], result.contributions)
+    offset = result.score - sum(result.contributions.values())
+    _bars(panels["e"], {**result.contributions, "(a typical target)": offset})
     panels["e"].set(title="What each part adds", xlabel="harder  ←  typical  →  easier")
     share = 0.5 + 0.5 * np.tanh(result.score / 2)
     figure.suptitle(

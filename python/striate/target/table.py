@@ -79,6 +79,7 @@ def _job(row: io.Row) -> dict[str, Any]:
         **{key: row.path(key) for key in ("scene", "mask", "empty", "ignore")},
         "box": _box(row),
         "label": row.text("mask_label"),
+        "encoding": (row.text("encoding") or "").lower() or None,
         "page": row.integer("page"),
         "pixels_per_degree": row.number("pixels_per_degree"),
         "surround": row.path("surround") if is_file else row.number("surround"),
@@ -111,8 +112,8 @@ def distinctness_table(
     ----------
     manifest : path
         Has a ``scene`` column, and ``mask``, ``box`` or ``empty``. It may have ``time``,
-        ``background``, ``pixels_per_degree``, ``surround``, ``ignore``, ``mask_label`` and
-        ``page``. File names are relative to it, and all its columns are carried along.
+        ``background``, ``pixels_per_degree``, ``surround``, ``ignore``, ``encoding``, ``page`` and
+        ``mask_label``. File names are relative to it, and all its columns are carried along.
     out : path, optional
         The table to write. An interrupted run then continues where it stopped.
     pictures : path, optional
