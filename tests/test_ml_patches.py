@@ -127,6 +127,12 @@ def test_modes_have_their_cells_jets_and_rest_on_their_only_image(leaves):
     assert study.fragile.all()
 
 
+def test_an_image_sampled_in_parts_is_still_one_image(leaves):
+    study = gtt.ml_patches(leaves[0], count=51_000, repeats=1, cells=(5, 2, 1))
+    assert study.counts.sum() == 51_000
+    assert study.effective_images == pytest.approx(1)
+
+
 def test_only_the_seed_changes_the_result(leaves):
     one = gtt.ml_patches(leaves, **SMALL, threads=1).patches
     np.testing.assert_array_equal(gtt.ml_patches(leaves, **SMALL, threads=3).patches, one)

@@ -100,16 +100,16 @@ def ml_patches(
         pictures, jets, faults = _pilot(pictures, math.prod(grid), template, runner)
         _require_enough(len(jets) // math.prod(grid), 1, count)
         partition = Cells.fit(shapes_of(jets), grid) if order == 2 else Cells((), np.zeros((1, 3)))
-        climb = partial(_cell_mode, pessimism, shrinkage, runner.share(math.prod(grid)))
         counts, modes = [], []
         for repeat in range(repeats):
-            orders = _orders(pictures, count, 1 + repeat, template, runner)
+            wholes = _orders(pictures, count, 1 + repeat, template, runner)
+            orders = [part for whole in wholes for part in whole.parts()]
             draws = runner.map(partial(draw_patches, partition), orders, "sampling")
             counts.append(np.sum([[len(piece) for piece in draw] for draw in draws], axis=0))
             _require_enough(counts[-1].min(), needed, count)
-            modes.append(
-                runner.map(climb, list(zip(*draws, strict=True)), "finding modes", _WINDOW)
-            )
+            owners = [part.task[1] for part in orders]
+            climb = partial(_cell_mode, pessimism, shrinkage, runner.share(math.prod(grid)), owners)
+            modes.append(runner.map(climb, [*zip(*draws, strict=True)], "finding modes", _WINDOW))
             draws.clear()  # One repeat's patches are nearly all of the memory.
 
     names = tuple(picture.name for picture in pictures if picture)
@@ -196,11 +196,15 @@ def _require_enough(fewest: int, needed: int, count: int) -> None:
 
 
 def _cell_mode(
-    pessimism: float, shrinkage: float, threads: int, pieces: Sequence[NDArray[np.float32]]
+    pessimism: float,
+    shrinkage: float,
+    threads: int,
+    owners: Sequence[int],
+    pieces: Sequence[NDArray[np.float32]],
 ) -> tuple[NDArray[np.float64], bool, float, float, int]:
-    """Return the mode of one cell's patches, image by image, and what it rests on."""
+    """Return the mode of one cell's patches, which come in pieces from the images `owners`."""
     mode = find_mode(np.concatenate(pieces), pessimism, shrinkage, threads=threads)
-    images = np.repeat(np.arange(len(pieces)), [len(piece) for piece in pieces])
+    images = np.repeat(owners, [len(piece) for piece in pieces])
     support = effective_images(mode.weights, images)
     leader = int(np.bincount(images, mode.weights).argmax())
     return mode.location, mode.converged, mode.effective_samples, support, leader

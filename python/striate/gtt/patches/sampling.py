@@ -16,6 +16,7 @@ from striate.gtt.sources import Fault, Imaging, Picture, barren, seeds
 _MARGIN = RADIUS + 0.1
 _SMALLEST = 2 * RADIUS + 2
 _BLOCK = 2048  # Patches that stay in the cache together.
+_PART = 50_000
 _NOISE_SIDE = 1024
 _FILTERS = FILTERS.T.astype(np.float32)
 
@@ -30,8 +31,14 @@ class Order(NamedTuple):
     jet_order: int
     imaging: Imaging
     seed: int
-    task: tuple[int, int]
+    task: tuple[int, int]  # The stage of the study, and the picture's number.
     threads: int
+    part: int = 0
+
+    def parts(self) -> list[Order]:
+        """Split the order into tasks that are soon done, and so soon interrupted."""
+        starts = enumerate(range(0, self.size, _PART))
+        return [self._replace(size=min(_PART, self.size - start), part=i) for i, start in starts]
 
 
 class _Block(NamedTuple):
@@ -56,7 +63,7 @@ def _strengths(jets: NDArray[np.float32], order: int) -> NDArray[np.float32]:
 
 def _blocks(levels: list[Level], order: Order) -> Iterator[_Block]:
     """Draw places uniformly over all levels, and measure the jet at each."""
-    rng = np.random.default_rng(seeds(order.seed, *order.task)[1])
+    rng = np.random.default_rng([seeds(order.seed, *order.task)[1], order.part])
     rooms = np.maximum(np.array([level.shape[::-1] for level in levels]) - 1 - 2 * _MARGIN, 0)
     counts = rng.multinomial(order.size, rooms.prod(axis=1) / rooms.prod(axis=1).sum())
     for level, room, count in zip(levels, rooms, counts, strict=True):
