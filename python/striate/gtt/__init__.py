@@ -2,6 +2,7 @@
 
 from striate.gtt.black import apodized_distance
 from striate.gtt.classes import CLASSES, classify, plot_classes
+from striate.gtt.controls import Controls, run_controls
 from striate.gtt.icons import NORMS, icon
 from striate.gtt.leaves import dead_leaves
 from striate.gtt.metamers import patch_icons
@@ -9,11 +10,13 @@ from striate.gtt.model import TemplateModel, fit_templates, step_blur
 from striate.gtt.mosaic import iconize
 from striate.gtt.patches import PatchStudy, ml_patches
 from striate.gtt.profiles import ml_profiles
+from striate.gtt.report import write_report
 from striate.gtt.study import ProfileStudy
 
 __all__ = [
     "CLASSES",
     "NORMS",
+    "Controls",
     "PatchStudy",
     "ProfileStudy",
     "TemplateModel",
@@ -27,5 +30,7 @@ __all__ = [
     "ml_profiles",
     "patch_icons",
     "plot_classes",
+    "run_controls",
     "step_blur",
+    "write_report",
 ]

@@ -60,8 +60,10 @@ def surroundings(
     if isinstance(tree, Fault):
         raise ValueError(tree.message)
     level = round(np.log2(np.hypot(*place[2:])))
-    reach = np.arange(-_PATCH_RADIUS, _PATCH_RADIUS + 1)
-    columns, rows = np.rint(place[:2, None] / 2**level).astype(int) + reach
-    patch = tree[level].take(rows, axis=0, mode="clip").take(columns, axis=1, mode="clip")
+    x, y = np.rint(place[:2] / 2**level).astype(int)
+    (top, left), (bottom, right) = np.add.outer([-_PATCH_RADIUS, _PATCH_RADIUS + 1], [y, x])
+    inside = tree[level][max(top, 0) : bottom, max(left, 0) : right]
+    patch = np.full((bottom - top, right - left), 255, np.uint8)  # White beyond the image.
+    patch[max(-top, 0) :, max(-left, 0) :][: len(inside), : inside.shape[1]] = _for_display(inside)
     coarse = min(len(tree) - 1, max(0, int(np.log2(max(tree[0].shape) / _OVERVIEW_SIDE))))
-    return _for_display(patch), _for_display(tree[coarse]), 2**coarse
+    return patch, _for_display(tree[coarse]), 2**coarse

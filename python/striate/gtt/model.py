@@ -131,7 +131,8 @@ def fit_templates(study: ProfileStudy | ArrayLike) -> TemplateModel:
            [0., 0., 1.]])
     """
     mean = _mean_profiles(getattr(study, "profiles", study))  # type: ignore[arg-type]
-    fit = fit_profiles(mean)
+    unit = np.abs(mean).max()
+    fit = fit_profiles(mean / unit)
     values = _parameters(fit)
     halves = study.resampled if isinstance(study, ProfileStudy) else np.empty(0)
     others = [_parameters(fit_profiles(half)) for half in halves if np.isfinite(half).all()]
@@ -143,13 +144,13 @@ def fit_templates(study: ProfileStudy | ArrayLike) -> TemplateModel:
         edge_blur=edge_blur,
         bar_blurs=(light_blur, dark_blur),
         bar_half_widths=(light_width, dark_width),
-        error=float(np.sqrt(np.mean(apodized_distance(fit.profiles, mean) ** 2))),
+        error=float(np.sqrt(np.mean(apodized_distance(fit.profiles, mean / unit) ** 2))),
         phases=bin_phases(len(mean)),
         weights=fit.weights,
         shifts=fit.shifts,
-        gains=fit.gains,
+        gains=fit.gains * unit,
         edge_shape=fit.shapes[1],
-        profiles=fit.profiles,
+        profiles=fit.profiles * unit,
         intervals=_named(np.clip([values - reach, values + reach], lowest, highest).T),
     )
 

@@ -18,7 +18,7 @@ from striate.gtt.examples import Example, surroundings
 from striate.gtt.geometry import SIGMA, canonical_jet
 from striate.gtt.modes import Bin, BinMode, bin_mode
 from striate.gtt.runner import Runner, stages
-from striate.gtt.sampling import NOISES, Draw, Order, draw_profiles, judge
+from striate.gtt.sampling import NOISE_ICONS, Draw, Order, draw_profiles, judge
 from striate.gtt.settings import Settings, bin_phases, black_space
 from striate.gtt.sources import (
     Encoding,
@@ -117,7 +117,7 @@ def ml_profiles(
     >>> bool(gtt.apodized_distance(study.mean[16], gtt.icon(0, "roughness")) < 0.1)
     True
     """
-    noise = source if isinstance(source, str) and source in NOISES else None
+    noise = source if isinstance(source, str) and source in NOISE_ICONS else None
     imaging = Imaging(encoding, point_spread, blur, negate, keep_clipped)
     if noise and (imaging != Imaging() or levels != "all"):
         raise ValueError(f"{noise} noise is not an image: it has no levels, blur or encoding")

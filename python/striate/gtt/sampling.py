@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 from striate._core import profiles as _profiles
 from striate.gtt.black import MEASURES
 from striate.gtt.geometry import SAMPLES
+from striate.gtt.icons import Norm
 from striate.gtt.settings import LEVELS, Settings, black_space
 from striate.gtt.sources import Fault, Picture, barren, seeds
 
-NOISES = ("gaussian", "brownian")
+NOISE_ICONS: dict[str, Norm] = {"gaussian": "variance", "brownian": "roughness"}
+"""Each noise, and the norm whose icons are in theory its most likely profiles."""
 
 # An image is judged flat or clipped throughout only on this many profiles.
 _FEWEST_TO_JUDGE = 200

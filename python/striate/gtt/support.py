@@ -21,7 +21,7 @@ def effective_images(weights: ArrayLike, images: ArrayLike) -> float:
     2.0
     """
     totals = np.bincount(np.asarray(images), np.asarray(weights))
-    return float(totals.sum() ** 2 / (totals @ totals))
+    return float(totals.sum() ** 2 / np.sum(totals**2))
 
 
 def random_halves(images: int, count: int, seed: int) -> list[NDArray[np.intp]]:

@@ -1,0 +1,49 @@
+"""The whole study of profiles beside NumPy: its time and its memory."""
+
+from harness import peak_gigabytes, race, row, table
+
+# isort: split
+import os
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from striate import gtt, io
+from study_peer import numpy_repeat
+
+
+def collection(scratch):
+    if os.environ.get("STRIATE_DATA"):
+        return Path(os.environ["STRIATE_DATA"], "vanhateren")
+    print("STRIATE_DATA is not set: timing dead leaves in place of the van Hateren images")
+    for seed in range(12):
+        leaves = np.rint(gtt.dead_leaves((768, 1024), seed=seed) * 255).astype(np.uint16) * 16
+        np.save(Path(scratch, f"{seed}.npy"), leaves)
+    return Path(scratch)
+
+
+def main(folder):
+    paths = io.list_images(folder)
+    once = partial(race, seconds=0, rounds=1)
+    # Repeats are alike, so the peer runs one. It gets its images already read.
+    images = [np.ascontiguousarray(io.read_pixels(path)) for path in paths]
+    peer = 3 * once(partial(numpy_repeat, images, 3_300_000, 0))[0]
+
+    table(f"3 x 3.3 million profiles from {len(paths)} images", "run", "seconds", "times NumPy")
+    row("NumPy, no intervals (3 x one repeat)", peer, "")
+    for name, options in (
+        ("Striate, no intervals", {"resamples": 0, "threads": 1}),
+        ("Striate, default", {"threads": 1}),
+        ("Striate, default, two threads", {"threads": 2}),
+    ):
+        (seconds,) = once(partial(gtt.ml_profiles, folder, **options))
+        row(name, seconds, peer / seconds)
+    code = f"from striate import gtt; gtt.ml_profiles({str(folder)!r}, threads=2)"
+    print(f"\nPeak memory on two threads: {peak_gigabytes(code):.2f} GB")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(collection(scratch))

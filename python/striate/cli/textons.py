@@ -1,0 +1,113 @@
+"""Find the most likely profiles in photographs, and the edge and bar classes that they induce.
+
+Writes report.md, the figures of Griffin's paper (figure-03.png to figure-13.png), bins.csv,
+study.npz, and model.npz, which striate.gtt.TemplateModel.load reads for striate.gtt.classify.
+With --patches it studies 2-D patches instead, and writes patches.md, atlas.png and patches.npz.
+"""
+
+import argparse
+import sys
+import warnings
+from pathlib import Path
+from typing import Any
+
+# Passed on only when given, so that the defaults stay with the study.
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "count": {"type": int, "metavar": "N", "help": "profiles in a repeat (default: 3300000)"},
+    "repeats": {"type": int, "metavar": "N", "help": "default: 3"},
+    "resamples": {"type": int, "metavar": "N", "help": "halves of the images (default: 12)"},
+    "seed": {"type": int, "metavar": "N", "help": "default: 0"},
+    "order": {"type": int, "choices": (1, 2), "help": "of the jet (default: 2)"},
+    "levels": {"choices": ("all", "finest", "coarser"), "help": "of the quad tree"},
+    "subset": {"metavar": "NAME", "help": "light, dark, flattish, steep, or as in 'light steep'"},
+    "blur": {"type": float, "metavar": "PIXELS", "help": "a Gaussian sigma to add"},
+    "negate": {"action": "store_true", "help": "exchange light and dark"},
+    "point_spread": {"type": float, "metavar": "PIXELS", "help": "the camera's (default: 0.8)"},
+    "encoding": {"choices": ("srgb", "linear"), "help": "default: srgb for 8-bit files only"},
+    "keep_clipped": {"action": "store_true", "help": "keep profiles with saturated pixels"},
+    "pessimism": {"type": float, "metavar": "Z", "help": "of the mode finder (default: 5)"},
+}
+_PROFILES_ONLY = ("resamples", "levels", "subset", "blur", "negate")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options."""
+    add = parser.add_argument
+    add("images", type=Path, nargs="+", metavar="FOLDER", help="folders of images, or files")
+    add("--out", type=Path, required=True, metavar="DIR", help="folder to write to")
+    add("--patches", action="store_true", help="study 2-D patches (default count: 1000000)")
+    add("--no-controls", action="store_true", help="skip the studies for figures 6, 8 and 11-13")
+    add("--overwrite", action="store_true", help="replace an earlier study's files")
+    study = parser.add_argument_group("the study")
+    for name, declaration in _OPTIONS.items():
+        study.add_argument(f"--{name.replace('_', '-')}", default=None, **declaration)
+    add = parser.add_argument_group("running").add_argument
+    add("--threads", type=int, metavar="N", help="default: every CPU")
+    add("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler")
+    add("--quiet", action="store_true", help="show no progress bar")
+
+
+def _inputs(args: argparse.Namespace, written: tuple[str, ...]) -> list[Path]:
+    """List the images, without the figures of an earlier run, and check where the results go."""
+    from striate import io
+    from striate.gtt.sources import list_pictures
+
+    out = args.out.resolve()
+    if out.exists() and not out.is_dir():
+        raise ValueError(f"{args.out} is a file; --out takes a folder")
+    if out in (path.resolve() for path in args.images):
+        raise ValueError(f"{args.out} holds the images; give the results a folder of their own")
+    outputs = [out / name for name in written]
+    io.check_outputs(outputs, args.images)
+    earlier = [path for path in outputs if path.exists()]
+    if earlier and not args.overwrite:
+        raise ValueError(f"{earlier[0]} exists; pass --overwrite, or choose another folder")
+    images = [Path(picture.name) for picture in list_pictures(args.images)]
+    out.mkdir(parents=True, exist_ok=True)  # Any refusal comes before the work.
+    return [image for image in images if image.resolve() not in earlier]
+
+
+def _study_profiles(
+    images: list[Path], args: argparse.Namespace, options: dict[str, Any], running: dict[str, Any]
+) -> None:
+    from striate import gtt
+    from striate.gtt.summary import cautions
+
+    study = gtt.ml_profiles(images, **options, **running)
+    controls = None
+    if study.settings.order == 2 and not args.no_controls:
+        gtt.write_report(study, args.out, figures=False)  # Kept if the controls are stopped.
+        controls = gtt.run_controls(images, study, **running)
+    model = gtt.write_report(study, args.out, controls)
+    print(*filter(None, (study, model)), *cautions(study), sep="\n")
+    print(f"see {args.out / 'report.md'}")
+
+
+def run(args: argparse.Namespace) -> int:
+    """Run the study, and write its report."""
+    import matplotlib
+
+    from striate import batch, gtt
+    from striate.gtt import report
+    from striate.gtt.patches import report as patch_report
+
+    matplotlib.use("agg")
+    options = {name: getattr(args, name) for name in _OPTIONS if getattr(args, name) is not None}
+    if args.patches and (unsuited := [name for name in _PROFILES_ONLY if name in options]):
+        raise ValueError(f"--{unsuited[0]} is for profiles, and does not go with --patches")
+    images = _inputs(args, patch_report.FILES if args.patches else report.FILES)
+    with batch.connect(args.scheduler) as executor, warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: print(message, file=sys.stderr)
+        progress = False if args.quiet else None
+        running: dict[str, Any] = {
+            "executor": executor,
+            "threads": args.threads,
+            "progress": progress,
+        }
+        if args.patches:
+            study = gtt.ml_patches(images, **options, **running)
+            patch_report.write_results(study, args.out)
+            print(f"{study}\nsee {args.out / 'patches.md'}")
+        else:
+            _study_profiles(images, args, options, running)
+    return 0

@@ -1,0 +1,90 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from dask_cluster import cluster  # noqa: F401
+from striate import gtt, io
+from striate.cli import main
+from striate.gtt.report import FILES
+from striate.gtt.summary import literal
+
+QUICK = ("--count", "8000", "--repeats", "1", "--order", "1")
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("photographs")
+    for seed in range(4):
+        image = gtt.dead_leaves((160, 200), radii=(6, 60), seed=seed)
+        io.write_png(folder / f"=$x^{seed}^$ `é`.png", image, bits=16)
+    return folder
+
+
+def textons(*arguments):
+    return main(["textons", *map(str, arguments)])
+
+
+def test_the_whole_job(folder, tmp_path, capsys):
+    assert (
+        textons(folder, "--out", tmp_path, "--count", 20_000, "--repeats", 2, "--resamples", 4) == 0
+    )
+    assert {path.name for path in tmp_path.iterdir()} == set(FILES)
+    assert "rest on few images" in capsys.readouterr().out
+    report = (tmp_path / "report.md").read_text(encoding="utf-8")
+    model = gtt.TemplateModel.load(tmp_path / "model.npz")
+    assert f"| edge blur | {model.edge_blur:.2f} |" in report
+    assert "rest on few images" in report and "`é`.png ``" in report and "nan" not in report
+    assert all(f"({name})" in report for name in FILES if name.endswith(".png"))
+    assert len(io.read_table(tmp_path / "bins.csv", ["phase"]).rows) == 33
+
+    assert textons(folder, "--out", tmp_path, *QUICK) == 2
+    assert "--overwrite" in capsys.readouterr().err
+    assert textons(folder, "--out", tmp_path, *QUICK, "--overwrite") == 0
+    assert not (tmp_path / "model.npz").exists() and not (tmp_path / "figure-09.png").exists()
+
+
+def test_results_among_the_images_are_not_studied(folder, tmp_path, capsys):
+    images = shutil.copytree(folder, tmp_path / "images")
+    io.write_png(images / "thumbnail.png", np.eye(20))
+    for _ in range(2):
+        assert textons(images, "--out", images / "results", *QUICK, "--overwrite") == 0
+        assert len(gtt.ProfileStudy.load(images / "results" / "study.npz").images) == 4
+    assert "thumbnail.png is too small" in capsys.readouterr().err
+    assert textons(images, "--out", images, *QUICK) == 2
+
+
+def test_a_scheduler_gives_the_same_study(folder, tmp_path, cluster):  # noqa: F811
+    assert textons(folder, "--out", tmp_path, *QUICK, "--scheduler", cluster.scheduler_address) == 0
+    expected = gtt.ml_profiles(folder, 8000, 1, order=1).profiles
+    np.testing.assert_array_equal(gtt.ProfileStudy.load(tmp_path / "study.npz").profiles, expected)
+
+
+def test_patches(folder, tmp_path, capsys):
+    assert textons(folder, "--out", tmp_path, "--patches", *QUICK) == 0
+    assert {path.name for path in tmp_path.iterdir()} == {"patches.md", "patches.npz", "atlas.png"}
+    assert textons(folder, "--out", tmp_path, "--patches", "--negate") == 2
+    assert "--negate" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("content", "message"), [(None, "no images"), (b"text", "bad.png")])
+def test_bad_folders_get_a_message(tmp_path, capsys, content, message):
+    if content:
+        (tmp_path / "bad.png").write_bytes(content)
+    assert textons(tmp_path, "--out", tmp_path / "out", *QUICK) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_a_control_that_cannot_run_is_reported(tmp_path):
+    images = [gtt.dead_leaves((100, 100), radii=(4, 30))]
+    study = gtt.ml_profiles(images, 12_000, 1)
+    controls = gtt.run_controls(images, study)
+    assert controls.studies["blur 2.0"].settings.imaging.blur == 2
+    gtt.write_report(study, tmp_path, controls, figures=False)
+    report = (tmp_path / "report.md").read_text(encoding="utf-8")
+    assert "coarser control could not be run" in report and "no intervals" in report
+
+
+def test_names_stay_text():
+    assert literal("<b>a\n# b</b>") == "`<b>a # b</b>`"
+    assert literal("a``b") == "``` a``b ```"
