@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -32,13 +33,19 @@ TEST_CASE("profiles of a ramp point uphill, and have the slope of their directio
                              {values.data() + 5, {kCount, 2}, 7}};
     const ProfileCounts counts = sample_profiles(tree.levels(), basis, {}, out, {.threads = 2});
     CHECK(counts.bin_starts.back() + counts.flat == kCount);
-    Index wrong = 0;
+    float slope_error = 0;
+    float end_error = 0;
     for (Index row = 0; row < counts.bin_starts.back(); ++row) {
       const float slope = out.jets(row, 0) * static_cast<float>(shape.columns - 1);
-      wrong += std::abs(slope - out.places(row, 2)) < 0.1F ? 0 : 1;
-      if (slope > 0.9F) wrong += std::abs(out.coordinates(row, 0) - 31.5F) < 1.5F ? 0 : 1;
+      const float step = std::hypot(out.places(row, 2), out.places(row, 3));
+      slope_error = std::max(slope_error, std::abs(slope - out.places(row, 2)) / step);
+      if (slope > 0.9F * step) {
+        end_error = std::max(end_error, std::abs(out.coordinates(row, 0) - 31.5F));
+      }
     }
-    CHECK(wrong == 0);
+    // Rounding to pixels moves each half's mean by up to half a pixel, over a distance of 32.
+    CHECK(slope_error < 1.0F / 32);
+    CHECK(end_error < 1.5F);
 
     CHECK_THROWS_AS(sample_profiles(tree.levels(), basis, {.first_level = 3}, out),
                     std::invalid_argument);
