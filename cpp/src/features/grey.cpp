@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "features/grey_kernels.hpp"
+#include "runtime/buffer.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/pixels.hpp"
 #include "runtime/require.hpp"
@@ -46,7 +47,9 @@ GreyLevels centred_grey(const Image& image, std::optional<View<const bool>> regi
   const Survey levels = survey(image, execution);
 
   const Index band_rows = 1 + 65536 / shape.columns;
-  std::vector<Moments> bands((shape.rows + band_rows - 1) / band_rows);
+  const Lease<std::vector<Moments>> kept;
+  std::vector<Moments>& bands = *kept;
+  bands.assign(ceil_div(shape.rows, band_rows), {});
   parallel_for(std::ssize(bands), execution, [&](Index band, int) {
     for (Index y = band * band_rows; y < std::min(shape.rows, (band + 1) * band_rows); ++y) {
       read_row(image, y, levels, centred.row(y));
