@@ -26,10 +26,9 @@ def collection(scratch):
 
 def main(folder):
     paths = io.list_images(folder)
-    once = partial(race, seconds=0, rounds=1)
     # Repeats are alike, so the peer runs one. It gets its images already read.
     images = [np.ascontiguousarray(io.read_pixels(path)) for path in paths]
-    peer = 3 * once(partial(numpy_repeat, images, 3_300_000, 0))[0]
+    peer = 3 * race(partial(numpy_repeat, images, 3_300_000, 0), seconds=0, rounds=1)[0]
 
     table(f"3 x 3.3 million profiles from {len(paths)} images", "run", "seconds", "times NumPy")
     row("NumPy, no intervals (3 x one repeat)", peer, "")
@@ -38,7 +37,7 @@ def main(folder):
         ("Striate, default", {"threads": 1}),
         ("Striate, default, two threads", {"threads": 2}),
     ):
-        (seconds,) = once(partial(gtt.ml_profiles, folder, **options))
+        (seconds,) = race(partial(gtt.ml_profiles, folder, **options), seconds=0, rounds=2)
         row(name, seconds, peer / seconds)
     code = f"from striate import gtt; gtt.ml_profiles({str(folder)!r}, threads=2)"
     print(f"\nPeak memory on two threads: {peak_gigabytes(code):.2f} GB")

@@ -173,11 +173,15 @@ def test_like_images_share_the_mode(study):
     assert 0 < high - low < 0.1
 
 
-def test_intervals_from_halves_cover_a_mean(rng):
-    values = rng.normal(size=(40, 4000))
-    halves = [values[half].mean(axis=0) for half in random_halves(40, 12, seed=0)]
-    estimate = values.mean(axis=0)
-    assert np.mean(np.abs(estimate) < margin(estimate, halves)) == pytest.approx(0.95, abs=0.02)
+@pytest.mark.parametrize("images", [4, 9, 40])
+def test_intervals_from_halves_cover_a_mean(rng, images):
+    covered = []
+    for seed in range(50):
+        values = rng.normal(size=(images, 200))
+        halves = [values[half].mean(axis=0) for half in random_halves(images, 8, seed)]
+        estimate = values.mean(axis=0)
+        covered.append(np.abs(estimate) < margin(estimate, halves, images))
+    assert 0.94 < np.mean(covered) < 0.98
 
 
 def test_examples_lie_where_they_say(leaves):

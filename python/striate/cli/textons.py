@@ -15,7 +15,7 @@ from typing import Any
 _OPTIONS: dict[str, dict[str, Any]] = {
     "count": {"type": int, "metavar": "N", "help": "profiles in a repeat (default: 3300000)"},
     "repeats": {"type": int, "metavar": "N", "help": "default: 3"},
-    "resamples": {"type": int, "metavar": "N", "help": "halves of the images (default: 12)"},
+    "resamples": {"type": int, "metavar": "N", "help": "halves of the images (default: 8)"},
     "seed": {"type": int, "metavar": "N", "help": "default: 0"},
     "order": {"type": int, "choices": (1, 2), "help": "of the jet (default: 2)"},
     "levels": {"choices": ("all", "finest", "coarser"), "help": "of the quad tree"},

@@ -44,7 +44,7 @@ class TemplateModel:
         The phases at which an edge and a bar have equal weight. ∓π/2 where there is no such bar.
     edge_blur : float
     bar_blurs, bar_half_widths : (float, float)
-        NaN for a template that no bin uses.
+        NaN for a template that no bin uses. A half-width below the blur is poorly determined.
     error : float
         The RMS normalised apodized distance between the model and the mean profiles.
     phases : ndarray, (bins,)
@@ -134,9 +134,11 @@ def fit_templates(study: ProfileStudy | ArrayLike) -> TemplateModel:
     unit = np.abs(mean).max()
     fit = fit_profiles(mean / unit)
     values = _parameters(fit)
-    halves = study.resampled if isinstance(study, ProfileStudy) else np.empty(0)
+    halves, images = np.empty(0), 0
+    if isinstance(study, ProfileStudy):
+        halves, images = study.resampled, len(study.images)
     others = [_parameters(fit_profiles(half)) for half in halves if np.isfinite(half).all()]
-    reach = margin(values, np.reshape(others, (-1, len(values))))
+    reach = margin(values, np.reshape(others, (-1, len(values))), images)
     lowest, highest = [-np.pi / 2] * 2 + [0] * 5, [np.pi / 2] * 2 + [np.inf] * 5
     light, dark, edge_blur, light_blur, dark_blur, light_width, dark_width = values.tolist()
     return TemplateModel(
@@ -163,7 +165,7 @@ def step_blur(study: ProfileStudy) -> tuple[float, float]:
     middle = len(study.phases) // 2
     blur = fit_step(study.mean[middle])
     others = [fit_step(half) for half in study.resampled[:, middle] if np.isfinite(half).all()]
-    return blur, float(margin(blur, others))
+    return blur, float(margin(blur, others, len(study.images)))
 
 
 def _mean_profiles(profiles: ArrayLike) -> NDArray[np.float64]:

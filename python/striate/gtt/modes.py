@@ -41,17 +41,19 @@ def bin_mode(task: Bin) -> BinMode:
     """Find a bin's mode, and the images that it rests on."""
     pieces, halves, settings, threads = task
     estimator = settings.pessimism, settings.shrinkage
-    mode = find_mode(np.concatenate(pieces), *estimator, threads=threads)
+    samples = np.concatenate(pieces)
+    mode = find_mode(samples, *estimator, threads=threads)
     images = np.repeat(np.arange(len(pieces)), [len(piece) for piece in pieces])
     shares = np.bincount(images, mode.weights)
     heaviest = mode.weights.argmax()
 
     resampled = np.full((len(halves), len(mode.location)), np.nan)
     for half, location in zip(halves, resampled, strict=True):
-        samples = np.concatenate([pieces[image] for image in half])
-        if len(samples) >= settings.needed:
+        chosen = [pieces[image] for image in half]
+        if (count := sum(map(len, chosen))) >= settings.needed:
+            np.concatenate(chosen, out=samples[:count])
             location[:] = find_mode(
-                samples, *estimator, tolerance=_HALF_TOLERANCE, threads=threads
+                samples[:count], *estimator, tolerance=_HALF_TOLERANCE, threads=threads
             ).location
     return BinMode(
         mode.location,

@@ -38,7 +38,7 @@ _BYTES_PER_PROFILE = 300
 _NOISE_BATCH = 50_000
 _JETS_KEPT = 50_000
 
-# Bins in flight on an executor, each of which is copied to be sent.
+# Bins in flight: an executor copies each one to send it.
 _WINDOW = 16
 
 
@@ -56,7 +56,7 @@ def ml_profiles(
     point_spread: float = _profiles.POINT_SPREAD,
     encoding: Encoding | None = None,
     keep_clipped: bool = False,
-    resamples: int = 12,
+    resamples: int = 8,
     pessimism: float = _mode.PESSIMISM,
     shrinkage: float = _mode.SHRINKAGE,
     progress: bool | None = None,
@@ -81,7 +81,7 @@ def ml_profiles(
     seed : int
         The only source of randomness.
     order : {2, 1}
-        Of the jet. The first-order study has a single bin.
+        Of the jet. The first-order study has a single bin, and needs three times the memory.
     levels : {"all", "finest", "coarser"}
         Of the five-level quad tree.
     subset : {"light", "dark", "flattish", "steep"}, optional
@@ -124,7 +124,10 @@ def ml_profiles(
     settings = Settings(
         count, repeats, seed, order, levels, subset or "", resamples, pessimism, shrinkage, imaging
     )
-    require_memory(count * _BYTES_PER_PROFILE, f"a study of {count} profiles", "lower the count")
+    copies = 3 if order == 1 else 1  # The mode finder holds one bin twice more.
+    require_memory(
+        count * copies * _BYTES_PER_PROFILE, f"a study of {count} profiles", "lower the count"
+    )
     origins: Origins = [noise] * -(-count // _NOISE_BATCH) if noise else list_pictures(source)
     # One repeat's profiles are nearly all of the memory, so repeats take turns in it.
     room = None if executor else np.empty((count, len(black_space(order).basis)), np.float32)
@@ -205,12 +208,11 @@ def _find_modes(
     _require_enough(counts, tally, settings)
     pictures = [origin for origin in origins if isinstance(origin, Picture)]
     resamples = settings.resamples if len(pictures) >= FEWEST_TO_RESAMPLE else 0
-    halves = random_halves(len(pictures), resamples, settings.seed)
-    own = [half for i, half in enumerate(halves) if i // 2 % settings.repeats == repeat]
+    halves = random_halves(len(pictures), resamples, settings.seed)[repeat :: settings.repeats]
 
-    threads = runner.share(settings.bins)
+    threads = runner.share(min(settings.bins, _WINDOW))
     bins = [
-        Bin([draw.bin(k) for draw in draws], own, settings, threads) for k in range(len(counts))
+        Bin([draw.bin(k) for draw in draws], halves, settings, threads) for k in range(len(counts))
     ]
     modes = runner.map(bin_mode, bins, "finding modes", _WINDOW)
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from striate.batch._executors import imap, worker_count
+from striate.batch._executors import _stoppable_threads, imap, worker_count
 
 Task = TypeVar("Task")
 Value = TypeVar("Value")
@@ -21,12 +21,12 @@ class Runner:
     """Where tasks run. `stages` makes one."""
 
     executor: Executor | None
-    threads: int
+    threads: int  # Of this process, to share among tasks. 1 on the user's executor.
     bar: Any
 
     def share(self, tasks: int) -> int:
         """Return the threads for each task: more than one only when tasks are few."""
-        return 1 if self.executor else max(1, self.threads // tasks)
+        return max(1, self.threads // tasks)
 
     def add_stage(self) -> None:
         """Lengthen the bar by a stage that was not foreseen."""
@@ -44,7 +44,7 @@ class Runner:
             self.bar.set_description(stage)
         steps = _STAGE if stage else 0
         values = []
-        results = imap(function, tasks, executor=self.executor, threads=self.threads, window=window)
+        results = imap(function, tasks, executor=self.executor, threads=1, window=window)
         with closing(results):
             for done, value in enumerate(results):
                 values.append(value)
@@ -61,5 +61,10 @@ def stages(
 
     hidden = None if progress is None else not progress
     layout = "{l_bar}{bar}| {elapsed}<{remaining}"
-    with tqdm(total=count * _STAGE, disable=hidden, leave=False, bar_format=layout) as bar:
-        yield Runner(executor, worker_count(threads), bar)
+    local = worker_count(threads) if executor is None else 1
+    with ExitStack() as stack:
+        bar = tqdm(total=count * _STAGE, disable=hidden, leave=False, bar_format=layout)
+        stack.enter_context(bar)
+        if local > 1:  # One pool for all stages, whose threads keep their scratch memory.
+            executor = stack.enter_context(_stoppable_threads(local))
+        yield Runner(executor, local, bar)

@@ -78,7 +78,7 @@ class ProfileStudy:
     @property
     def margin(self) -> NDArray[np.float64]:
         """Half-widths of 95% intervals about `mean`, from resampling whole images; else NaN."""
-        return margin(self.mean, self.resampled)
+        return margin(self.mean, self.resampled, len(self.images))
 
     @property
     def scatter(self) -> float:

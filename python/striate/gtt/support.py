@@ -25,18 +25,17 @@ def effective_images(weights: ArrayLike, images: ArrayLike) -> float:
 
 
 def random_halves(images: int, count: int, seed: int) -> list[NDArray[np.intp]]:
-    """Return `count` halves of ``range(images)``, in complementary pairs.
+    """Return `count` random halves of ``range(images)``.
 
     An estimate from half of the images strays from the whole collection's as far as that strays
     from the population's. Unlike the bootstrap, halving makes no duplicate profiles, which a mode
     finder would take for peaks.
     """
     rng = np.random.default_rng(seed)
-    splits = (np.array_split(rng.permutation(images), 2) for _ in range((count + 1) // 2))
-    return [np.sort(half) for split in splits for half in split][:count]
+    return [np.sort(rng.permutation(images)[: images // 2]) for _ in range(count)]
 
 
-def margin(estimate: ArrayLike, resampled: ArrayLike) -> NDArray[np.float64]:
+def margin(estimate: ArrayLike, resampled: ArrayLike, images: int) -> NDArray[np.float64]:
     """Return the half-width of a 95% interval, from estimates on halves along the first axis.
 
     It is NaN where fewer than four halves gave an estimate.
@@ -46,5 +45,6 @@ def margin(estimate: ArrayLike, resampled: ArrayLike) -> NDArray[np.float64]:
     squares = np.subtract(resampled, estimate, dtype=np.float64) ** 2
     count = np.isfinite(squares).sum(axis=0)
     count = np.where(count >= 4, count, np.nan)
-    # Complementary halves mirror each other, so a pair is one degree of freedom.
-    return np.asarray(stdtrit(count / 2, 0.975) * np.sqrt(np.nansum(squares, axis=0) / count))
+    # The spread is uncertain both because the halves are few and because the images are.
+    freedom = 1 / (1 / count + 1 / max(1, images - 1))
+    return np.asarray(stdtrit(freedom, 0.975) * np.sqrt(np.nansum(squares, axis=0) / count))
