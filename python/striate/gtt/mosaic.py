@@ -83,7 +83,7 @@ def iconize(
     jets = jet(as_image(image), sigma, order, threads=threads)
     mosaic = np.zeros(jets.shape[1:], np.float32)
     nearest = np.full(mosaic.shape, np.iinfo(np.uint16).max, np.uint16)
-    columns = np.arange(mosaic.shape[1])
+    columns = np.arange(jets.shape[2])
 
     for y, xs in hexagonal_sites(mosaic.shape, spacing * sigma):
         icons = patch_icons(jets[:, y, xs].T, sigma, norm, threads=threads)
