@@ -32,12 +32,12 @@ def main(folder):
 
     table(f"3 x 3.3 million profiles from {len(paths)} images", "run", "seconds", "times NumPy")
     row("NumPy, no intervals (3 x one repeat)", peer, "")
-    for name, options in (
-        ("Striate, no intervals", {"resamples": 0, "threads": 1}),
-        ("Striate, default", {"threads": 1}),
-        ("Striate, default, two threads", {"threads": 2}),
-    ):
-        (seconds,) = race(partial(gtt.ml_profiles, folder, **options), seconds=0, rounds=2)
+    runs = {
+        "Striate, no intervals": partial(gtt.ml_profiles, folder, resamples=0, threads=1),
+        "Striate, default": partial(gtt.ml_profiles, folder, threads=1),
+        "Striate, default, two threads": partial(gtt.ml_profiles, folder, threads=2),
+    }
+    for name, seconds in zip(runs, race(*runs.values(), seconds=0), strict=True):
         row(name, seconds, peer / seconds)
     code = f"from striate import gtt; gtt.ml_profiles({str(folder)!r}, threads=2)"
     print(f"\nPeak memory on two threads: {peak_gigabytes(code):.2f} GB")

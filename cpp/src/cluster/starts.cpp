@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <tuple>
 
 namespace striate {
 namespace {
@@ -32,7 +33,9 @@ Scout::Scout(const Cloud& cloud)
     for (Index j = 0; j < cloud.dims(); ++j) point[j] = cloud.sample(slot)[j * kPanelWidth];
     candidates_.push_back({point, sparseness(point)});
   }
-  std::ranges::stable_sort(candidates_, std::ranges::greater(), &Candidate::sparseness);
+  std::ranges::sort(candidates_, [](const Candidate& a, const Candidate& b) {
+    return std::tie(a.sparseness, a.point) > std::tie(b.sparseness, b.point);
+  });
 }
 
 double Scout::sparseness(const std::vector<float>& point) {

@@ -88,6 +88,7 @@ class Census {
 
   [[nodiscard]] std::vector<Level> levels() const {
     std::vector<Level> levels;
+    levels.reserve(used_.size());
     for (const std::uint32_t index : used_) {
       levels.push_back({static_cast<double>(values_[index]) / kWhite<T>, counts_[index], index});
     }

@@ -18,8 +18,9 @@ def find(
     tolerance: float,
     max_iterations: int,
     threads: int,
+    /,
 ) -> tuple[
     list[tuple[NDArray[np.float64], NDArray[np.float64], float, float, int, bool]],
     NDArray[np.float32],
 ]: ...
-def samples_needed(pessimism: float) -> int: ...
+def samples_needed(pessimism: float, /) -> int: ...

@@ -8,6 +8,8 @@ LEVELS: int
 POINT_SPREAD: float
 BINS: int
 
+class QuadTree: ...
+
 def quad_tree(
     image: NDArray[Any],
     srgb: bool,
@@ -18,6 +20,7 @@ def quad_tree(
     keep_clipped: bool,
     seed: int,
     threads: int,
+    /,
 ) -> list[NDArray[np.float32]]: ...
 def sample(
     levels: Sequence[NDArray[np.float32]],
@@ -31,4 +34,5 @@ def sample(
     steepness: int,
     seed: int,
     threads: int,
+    /,
 ) -> tuple[NDArray[np.float32], NDArray[np.float32], list[int], int, int, int]: ...
