@@ -59,8 +59,9 @@ void stop_when(const py::function& predicate) {
 
 Execution interruptible(int threads) {
   using Clock = std::chrono::steady_clock;
-  constexpr std::chrono::milliseconds kInterval(100);  // taking the GIL can cost 5 ms
-  return {threads, [due = Clock::now() + kInterval, kInterval]() mutable {
+  return {threads, [] {
+            constexpr std::chrono::milliseconds kInterval(100);  // taking the GIL can cost 5 ms
+            thread_local Clock::time_point due;  // outlives the call, so short calls poll too
             if (Clock::now() < due) return false;
             const py::gil_scoped_acquire locked;
             due = Clock::now() + kInterval;
