@@ -5,13 +5,14 @@ BIN := .venv/bin
 CPP = $(shell find cpp tests/cpp examples bench -name '*.[ch]pp')
 INSTALL = $(BIN)/pip install --quiet --no-build-isolation -Cbuild-dir=build/dev
 
+.PHONY: embed sanitize sanitize-address sanitize-thread
 .PHONY: demo test lint format bench install clean
 
 demo: .venv/demo
 	$(INSTALL) --editable .
 	for example in examples/demo_*.py; do $(BIN)/python $$example demo || exit 1; done
 
-test: lint
+test: lint embed
 	$(BIN)/ctest --test-dir build/dev --output-on-failure
 	$(BIN)/pytest
 
@@ -22,15 +23,39 @@ lint: install
 	$(BIN)/clang-format --dry-run --Werror $(CPP)
 	$(BIN)/python tools/tidy.py build/dev
 
+# Installs the C++ library, builds an outside project on it, and compares that with Python.
+embed: install
+	rm -rf build/embed
+	$(BIN)/cmake --install build/dev --component cpp --prefix build/embed/prefix > /dev/null
+	$(BIN)/cmake -G Ninja -S examples/cpp/decompose -B build/embed \
+	  -DCMAKE_PREFIX_PATH=$(CURDIR)/build/embed/prefix
+	$(BIN)/cmake --build build/embed
+	$(BIN)/python tools/check_example.py build/embed/decompose
+
+# The C++ tests and the random driver. The first build is shared, which also checks its exports;
+# threads behave alike at all SIMD levels, so the second has only one.
+sanitize: sanitize-address sanitize-thread
+sanitize-address: FLAGS = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+sanitize-address: OPTIONS = -DBUILD_SHARED_LIBS=ON
+sanitize-thread: FLAGS = -fsanitize=thread
+sanitize-thread: OPTIONS = -DSTRIATE_DISPATCH=OFF
+sanitize-address sanitize-thread: .venv/build
+	$(BIN)/cmake -G Ninja -B build/$@ $(OPTIONS) -DSTRIATE_TESTS=ON -DSTRIATE_PRECOMPILE=ON \
+	  -DSTRIATE_APT_ROOT=$(CURDIR)/build/apt -DCMAKE_BUILD_TYPE=None \
+	  -DCMAKE_CXX_FLAGS='-Og -g1 -D_GLIBCXX_ASSERTIONS $(FLAGS)'
+	$(BIN)/cmake --build build/$@ -- --quiet
+	$(BIN)/ctest --test-dir build/$@ --output-on-failure
+
 format: .venv/dev
 	$(BIN)/ruff format
 	$(BIN)/clang-format -i $(CPP)
 
 install: .venv/dev
 	$(INSTALL) --editable '.[sklearn,parquet,dask]' -Ccmake.define.STRIATE_TESTS=ON \
-	  -Ccmake.define.STRIATE_WERROR=ON -Ccmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON
+	  -Ccmake.define.STRIATE_WERROR=ON -Ccmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON \
+	  -Ccmake.define.STRIATE_PRECOMPILE=OFF
 
-.venv/demo .venv/dev: .venv/%: pyproject.toml
+.venv/build .venv/demo .venv/dev: .venv/%: pyproject.toml
 	test -d .venv || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet 'pip>=25.1'
 	$(BIN)/pip install --quiet --group $*

@@ -4,7 +4,7 @@
 include(FetchContent)
 find_package(Threads REQUIRED)
 
-set(STRIATE_APT_ROOT ${PROJECT_BINARY_DIR}/apt)
+set(STRIATE_APT_ROOT ${PROJECT_BINARY_DIR}/apt CACHE PATH "Where apt's packages are unpacked")
 
 # Unpacks a Debian package under STRIATE_APT_ROOT. A failure leaves the next source to be tried.
 function(striate_unpack package)

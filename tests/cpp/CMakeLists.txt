@@ -1,14 +1,45 @@
+set(STRIATE_TEST_LEVELS ${STRIATE_LEVELS} CACHE STRING "The SIMD levels at which the tests run")
+
+# striate_tests checks results against formulas; striate_driver checks every call's manners.
 file(GLOB tests CONFIGURE_DEPENDS *.cpp)
-add_executable(striate_tests ${tests})
-target_link_libraries(striate_tests PRIVATE striate Threads::Threads)
-target_include_directories(striate_tests SYSTEM PRIVATE ${STRIATE_DOCTEST_INCLUDE})
-striate_compile_options(striate_tests)
+file(GLOB driver CONFIGURE_DEPENDS driver/*.cpp)
+list(FILTER tests EXCLUDE REGEX "/main.cpp$")
+add_library(striate_doctest OBJECT main.cpp)
+target_include_directories(striate_doctest SYSTEM PUBLIC ${STRIATE_DOCTEST_INCLUDE})
+target_compile_definitions(striate_doctest PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+                           DOCTEST_CONFIG_USE_STD_HEADERS)
+target_compile_features(striate_doctest PUBLIC cxx_std_20)
 if(NOT MSVC)
-  target_compile_options(striate_tests PRIVATE -O1)  # the work is in the library
+  target_compile_options(striate_doctest PRIVATE -O0)
 endif()
 
-# A level that the CPU lacks runs as the best one that it has.
-foreach(level IN LISTS STRIATE_LEVELS)
-  add_test(NAME cpp_${level} COMMAND striate_tests)
-  set_tests_properties(cpp_${level} PROPERTIES ENVIRONMENT STRIATE_SIMD=${level})
+foreach(suite tests driver)
+  set(program striate_${suite})
+  add_executable(${program} ${${suite}})
+  target_link_libraries(${program} PRIVATE striate striate_doctest Threads::Threads)
+  striate_compile_options(${program})
+  if(NOT MSVC)
+    target_compile_options(${program} PRIVATE -O1)  # the work is in the library
+  endif()
+  if(STRIATE_PRECOMPILE)
+    target_precompile_headers(${program} PRIVATE <doctest/doctest.h> <complex> <functional>
+                              <memory> <random> <thread> <vector>)
+  endif()
+  if(WIN32)  # beside the DLL
+    set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  endif()
+  # A level that the CPU lacks runs as the best one that it has.
+  foreach(level IN LISTS STRIATE_TEST_LEVELS)
+    add_test(NAME ${suite}_${level} COMMAND ${program})
+    set_tests_properties(${suite}_${level} PROPERTIES ENVIRONMENT STRIATE_SIMD=${level})
+  endforeach()
 endforeach()
+
+target_link_libraries(striate_driver PRIVATE striate_fftw)
+target_include_directories(striate_driver SYSTEM PRIVATE ${STRIATE_FFTW_INCLUDE})
+
+if(BUILD_SHARED_LIBS AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  set(library $<TARGET_FILE:striate>)
+endif()
+add_test(NAME interface COMMAND ${CMAKE_COMMAND} -DHEADERS=${PROJECT_SOURCE_DIR}/cpp/include/striate
+         -DLIBRARY=${library} -DNM=${CMAKE_NM} -P ${CMAKE_CURRENT_SOURCE_DIR}/interface.cmake)
