@@ -131,7 +131,7 @@ def fit_templates(study: ProfileStudy | ArrayLike) -> TemplateModel:
            [0., 0., 1.]])
     """
     mean = _mean_profiles(getattr(study, "profiles", study))  # type: ignore[arg-type]
-    unit = np.abs(mean).max()
+    unit = float(np.abs(mean).max())
     fit = fit_profiles(mean / unit)
     values = _parameters(fit)
     halves, images = np.empty(0), 0
