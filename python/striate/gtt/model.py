@@ -132,7 +132,7 @@ def fit_templates(study: ProfileStudy | ArrayLike) -> TemplateModel:
     """
     mean = _mean_profiles(getattr(study, "profiles", study))  # type: ignore[arg-type]
     unit = float(np.abs(mean).max())
-    fit = fit_profiles(mean / unit)
+    fit = fit_profiles(np.divide(mean, unit))
     values = _parameters(fit)
     halves, images = np.empty(0), 0
     if isinstance(study, ProfileStudy):
