@@ -132,9 +132,11 @@ def fit_templates(study: ProfileStudy | ArrayLike) -> TemplateModel:
     """
     mean = _mean_profiles(getattr(study, "profiles", study))  # type: ignore[arg-type]
     unit = float(np.abs(mean).max())
-    fit = fit_profiles(np.divide(mean, unit))
+    scaled = mean / unit
+    fit = fit_profiles(scaled)
     values = _parameters(fit)
-    halves, images = np.empty(0), 0
+    halves: NDArray[np.float64] = np.empty((0, *mean.shape))
+    images = 0
     if isinstance(study, ProfileStudy):
         halves, images = study.resampled, len(study.images)
     others = [_parameters(fit_profiles(half)) for half in halves if np.isfinite(half).all()]
@@ -146,7 +148,7 @@ def fit_templates(study: ProfileStudy | ArrayLike) -> TemplateModel:
         edge_blur=edge_blur,
         bar_blurs=(light_blur, dark_blur),
         bar_half_widths=(light_width, dark_width),
-        error=float(np.sqrt(np.mean(apodized_distance(fit.profiles, mean / unit) ** 2))),
+        error=float(np.sqrt(np.mean(apodized_distance(fit.profiles, scaled) ** 2))),
         phases=bin_phases(len(mean)),
         weights=fit.weights,
         shifts=fit.shifts,
