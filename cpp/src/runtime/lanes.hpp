@@ -15,6 +15,15 @@ namespace {
 
 static_assert(kLanes == STRIATE_LEVEL_LANES);
 
+// Left to itself, GCC reads a value from memory again for each use, and loads are the bottleneck.
+STRIATE_INLINE Floats load_once(const float* from) {
+  Floats::register_type values = load(from);
+#if defined(__GNUC__) && defined(STRIATE_X86_64)
+  __asm__("" : "+v"(values));
+#endif
+  return values;
+}
+
 // Interleaves the low halves of two vectors into `low`, and the high halves into `high`.
 // xsimd 8's zip works within 128-bit groups instead.
 STRIATE_INLINE void interleave(Floats a, Floats b, Floats& low, Floats& high) {
@@ -74,7 +83,7 @@ STRIATE_INLINE void transpose(Floats (&rows)[kLanes]) {
 STRIATE_INLINE void transpose(const float* from, Index from_stride, float* to, Index to_stride) {
   Floats rows[kLanes];
   STRIATE_UNROLL
-  for (int i = 0; i < kLanes; ++i) rows[i] = load(from + i * from_stride);
+  for (int i = 0; i < kLanes; ++i) rows[i] = load_once(from + i * from_stride);
   transpose(rows);
   STRIATE_UNROLL
   for (int i = 0; i < kLanes; ++i) store(to + i * to_stride, rows[i]);

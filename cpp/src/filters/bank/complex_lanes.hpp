@@ -2,7 +2,7 @@
 // it is an "element": the real parts, then the imaginary parts. For *.simd.cpp files only.
 #pragma once
 
-#include "runtime/simd.hpp"
+#include "runtime/lanes.hpp"
 
 namespace striate {
 namespace {
@@ -14,7 +14,9 @@ struct Complex {
   Floats im;
 };
 
-STRIATE_INLINE Complex load_element(const float* from) { return {load(from), load(from + kLanes)}; }
+STRIATE_INLINE Complex load_element(const float* from) {
+  return {load_once(from), load_once(from + kLanes)};
+}
 
 STRIATE_INLINE void store_element(float* to, Complex z) {
   store(to, z.re);

@@ -25,16 +25,14 @@ struct Roots {
 template <int N>
 constexpr Roots<N> kRoots;
 
-// z exp(2 pi i k / N). The loops that call it unroll, so the tests cost nothing.
-template <int N>
-STRIATE_INLINE Complex rotate(Complex z, int k) {
-  if (k == 0) return z;
-  if (4 * k == N) return {-z.im, z.re};
-  return z * Complex{Floats(kRoots<N>.cos[k]), Floats(kRoots<N>.sin[k])};
-}
-
 template <int N>
 STRIATE_INLINE void dft(Complex (&z)[N]);
+
+// a + ib and a - ib.
+STRIATE_INLINE void turn_both_ways(Complex a, Complex b, Complex& plus, Complex& minus) {
+  plus = {a.re - b.im, a.im + b.re};
+  minus = {a.re + b.im, a.im - b.re};
+}
 
 // Inputs k and N - k share their cosine, and their sine up to its sign.
 template <int N>
@@ -58,40 +56,39 @@ STRIATE_INLINE void odd_prime_dft(Complex (&z)[N]) {
       even = even + sums[k] * Floats(kRoots<N>.cos[(k + 1) * n % N]);
       odd = odd + differences[k] * Floats(kRoots<N>.sin[(k + 1) * n % N]);
     }
-    z[n] = {even.re - odd.im, even.im + odd.re};
-    z[N - n] = {even.re + odd.im, even.im - odd.re};
+    turn_both_ways(even, odd, z[n], z[N - n]);
   }
 }
 
-// Cooley and Tukey's split of A * B points, in registers.
-template <int A, int B>
-STRIATE_INLINE void split_dft(Complex (&z)[A * B]) {
-  Complex turned[B][A];
+// From the transforms of the even and the odd inputs. The loops unroll, so the tests cost nothing.
+template <int N>
+STRIATE_INLINE void even_dft(Complex (&z)[N]) {
+  constexpr int kHalf = N / 2;
+  Complex even[kHalf];
+  Complex odd[kHalf];
   STRIATE_UNROLL
-  for (int a = 0; a < A; ++a) {
-    Complex line[B];
-    STRIATE_UNROLL
-    for (int b = 0; b < B; ++b) line[b] = z[a + A * b];
-    dft(line);
-    STRIATE_UNROLL
-    for (int b = 0; b < B; ++b) turned[b][a] = rotate<A * B>(line[b], a * b);
+  for (int k = 0; k < kHalf; ++k) {
+    even[k] = z[2 * k];
+    odd[k] = z[2 * k + 1];
   }
+  dft(even);
+  dft(odd);
   STRIATE_UNROLL
-  for (int b = 0; b < B; ++b) {
-    dft(turned[b]);
-    STRIATE_UNROLL
-    for (int a = 0; a < A; ++a) z[b + B * a] = turned[b][a];
+  for (int n = 0; n < kHalf; ++n) {
+    if (4 * n == N) {
+      turn_both_ways(even[n], odd[n], z[n], z[n + kHalf]);
+      continue;
+    }
+    if (n > 0) odd[n] = odd[n] * Complex{Floats(kRoots<N>.cos[n]), Floats(kRoots<N>.sin[n])};
+    z[n] = even[n] + odd[n];
+    z[n + kHalf] = even[n] - odd[n];
   }
 }
 
 template <int N>
 STRIATE_INLINE void dft(Complex (&z)[N]) {
-  if constexpr (N == 2) {
-    const Complex first = z[0];
-    z[0] = first + z[1];
-    z[1] = first - z[1];
-  } else if constexpr (N % 2 == 0) {
-    split_dft<2, N / 2>(z);
+  if constexpr (N % 2 == 0) {
+    even_dft(z);
   } else if constexpr (N > 1) {
     odd_prime_dft(z);
   }
