@@ -46,6 +46,12 @@ sanitize-address sanitize-thread: .venv/build
 	$(BIN)/cmake --build build/$@ -- --quiet
 	$(BIN)/ctest --test-dir build/$@ --output-on-failure
 
+bench: embed
+	$(BIN)/cmake -G Ninja -S bench/cpp -B build/bench -DCMAKE_BUILD_TYPE=Release \
+	  -DCMAKE_PREFIX_PATH=$(CURDIR)/build/embed/prefix
+	$(BIN)/cmake --build build/bench
+	$(BIN)/python bench/all.py
+
 format: .venv/dev
 	$(BIN)/ruff format
 	$(BIN)/clang-format -i $(CPP)
