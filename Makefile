@@ -1,6 +1,7 @@
 # Every target sets itself up, in .venv and build/. It needs Python 3.11+ and a C++20 compiler.
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
+STRIATE_TRIALS ?= 12
 BIN := .venv/bin
 CPP = $(shell find cpp tests/cpp examples bench -name '*.[ch]pp')
 INSTALL = $(BIN)/pip install --quiet --no-build-isolation -Cbuild-dir=build/dev
@@ -44,7 +45,7 @@ sanitize-address sanitize-thread: .venv/build
 	  -DSTRIATE_APT_ROOT=$(CURDIR)/build/apt -DCMAKE_BUILD_TYPE=None \
 	  -DCMAKE_CXX_FLAGS='-Og -g1 -D_GLIBCXX_ASSERTIONS $(FLAGS)'
 	$(BIN)/cmake --build build/$@ -- --quiet
-	$(BIN)/ctest --test-dir build/$@ --output-on-failure
+	STRIATE_TRIALS=$(STRIATE_TRIALS) $(BIN)/ctest --test-dir build/$@ --output-on-failure
 
 bench: embed
 	$(BIN)/cmake -G Ninja -S bench/cpp -B build/bench -DCMAKE_BUILD_TYPE=Release \
@@ -58,8 +59,7 @@ format: .venv/dev
 
 install: .venv/dev
 	$(INSTALL) --editable '.[sklearn,parquet,dask]' -Ccmake.define.STRIATE_TESTS=ON \
-	  -Ccmake.define.STRIATE_WERROR=ON -Ccmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON \
-	  -Ccmake.define.STRIATE_PRECOMPILE=OFF
+	  -Ccmake.define.STRIATE_WERROR=ON -Ccmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON
 
 .venv/build .venv/demo .venv/dev: .venv/%: pyproject.toml
 	test -d .venv || $(PYTHON) -m venv .venv

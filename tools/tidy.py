@@ -5,6 +5,7 @@ A kernel is compiled once per SIMD level, and checked once, at the last.
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -19,6 +20,8 @@ def main(build: Path) -> int:
         for entry in json.loads((build / "compile_commands.json").read_text())
         if Path(entry["file"]).resolve().is_relative_to(sources)
     }
+    for entry in commands.values():  # another compiler's precompiled header cannot be read
+        entry["command"] = re.sub(r" -Winvalid-pch .*cmake_pch\.hxx", "", entry["command"])
     failures = 0
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
         Path(folder, "compile_commands.json").write_text(json.dumps(list(commands.values())))

@@ -16,6 +16,9 @@ struct Pass {
 };
 
 struct BankPlan::Tables {
+#if defined(STRIATE_SHARED) && !defined(_WIN32)
+  [[gnu::visibility("hidden")]]  // a nested class would be exported with BankPlan
+#endif
   Tables(const LogGaborBank& settings, Shape size, bool on_grids, const Execution& execution);
 
   LogGaborBank bank;
