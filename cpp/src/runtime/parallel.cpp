@@ -186,6 +186,7 @@ void checkpoint(const Execution& execution) {
 void run_loop(Index count, const Execution& execution, LoopBody body, const void* closure) {
   const auto seats = static_cast<int>(std::min<Index>(worker_count(execution), count));
   if (seats > 1) {
+    checkpoint(execution);  // helpers might take every index before the caller polls
     Loop loop{body, closure, count, seats};
     Pool::instance().run(loop, execution);
     return;
