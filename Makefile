@@ -36,14 +36,14 @@ embed: install
 # The C++ tests and the random driver. The first build is shared, which also checks its exports;
 # threads behave alike at all SIMD levels, so the second has only one.
 sanitize: sanitize-address sanitize-thread
-sanitize-address: FLAGS = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+sanitize-address: FLAGS = -Og -fsanitize=address,undefined,float-cast-overflow
 sanitize-address: OPTIONS = -DBUILD_SHARED_LIBS=ON
-sanitize-thread: FLAGS = -fsanitize=thread
+sanitize-thread: FLAGS = -O1 -fsanitize=thread
 sanitize-thread: OPTIONS = -DSTRIATE_DISPATCH=OFF
 sanitize-address sanitize-thread: .venv/build
 	$(BIN)/cmake -G Ninja -B build/$@ $(OPTIONS) -DSTRIATE_TESTS=ON -DSTRIATE_PRECOMPILE=ON \
 	  -DSTRIATE_APT_ROOT=$(CURDIR)/build/apt -DCMAKE_BUILD_TYPE=None \
-	  -DCMAKE_CXX_FLAGS='-Og -g1 -D_GLIBCXX_ASSERTIONS $(FLAGS)'
+	  -DCMAKE_CXX_FLAGS='$(FLAGS) -fno-sanitize-recover=all -g1 -D_GLIBCXX_ASSERTIONS'
 	$(BIN)/cmake --build build/$@ -- --quiet
 	STRIATE_TRIALS=$(STRIATE_TRIALS) $(BIN)/ctest --test-dir build/$@ --output-on-failure
 

@@ -29,7 +29,7 @@ LogGaborBank any_bank(Trial& trial) {
 
 BankPlan any_plan(Trial& trial) {
   const LogGaborBank bank = any_bank(trial);
-  const Shape shape = trial.shape(1, trial.one_in(8) ? 260 : 70);
+  const Shape shape = trial.shape(1, 70);
   std::optional<BankPlan> plan;
   trial.call(Heap::used, [&](const Execution& how) { plan.emplace(bank, shape, how); });
   return *plan;
@@ -148,7 +148,7 @@ SCENARIO_OF(grey) {
 }
 
 SCENARIO_OF(jets) {
-  const Shape shape = trial.shape(1, trial.one_in(8) ? 300 : 70);
+  const Shape shape = trial.shape(1, 90);
   const auto images = trial.images(shape);
   const double sigma = any_sigma(trial);
   const int order = trial.integer(0, kMaxJetOrder);

@@ -13,7 +13,7 @@ namespace {
 
 template <class T>
 void measure_locally(Trial& trial) {
-  const Shape shape = trial.shape(1, trial.one_in(8) ? 400 : 100);
+  const Shape shape = trial.shape();
   const auto values = trial.input<T>(shape, trial.content(shape));
   std::vector<Point> points;
   trial.call(Heap::untouched, [&](const Execution& how) { local_peaks(values, points, how); });

@@ -23,7 +23,7 @@ std::vector<Scenario>& scenarios() {
 }
 
 Trial::Trial(unsigned seed, Conditions conditions)
-    : conditions_(std::move(conditions)), values_(seed), layouts_(~seed) {}
+    : conditions_(std::move(conditions)), large_(seed % 12 == 11), values_(seed), layouts_(~seed) {}
 
 Index Trial::between(Index least, Index most) {
   return least + static_cast<Index>(values_() % (most - least + 1));
@@ -39,6 +39,7 @@ Index Trial::layout_choice(Index count) {
 
 Shape Trial::shape(Index least, Index most) {
   const auto side = [&] {
+    if (large_) return 3 * most + between(-16, 16);
     if (one_in(6)) return std::min(between(least, least + 3), most);
     if (!one_in(3)) return between(least, most);
     const Index multiple = 16 * between(1, 1 + most / 16);

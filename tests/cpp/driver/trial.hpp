@@ -39,7 +39,8 @@ class Trial {
   double real(double least, double most);
   bool one_in(int count) { return between(1, count) == 1; }
 
-  // Often tiny, thin or next to a multiple of the SIMD width.
+  // Often tiny, thin or next to a multiple of the SIMD width. For one seed in 12 it is instead
+  // three times `most`, since small jobs stay on one thread.
   Shape shape(Index least = 1, Index most = 100);
 
   // Noise, stripes, blocks or one value, from 0 to 1.
@@ -117,6 +118,7 @@ class Trial {
   Index layout_choice(Index count);
 
   Conditions conditions_;
+  bool large_;
   std::mt19937 values_;
   std::mt19937 layouts_;
   std::vector<Block> blocks_;
