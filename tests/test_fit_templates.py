@@ -6,7 +6,7 @@ import pytest
 from scipy.optimize import brentq
 from scipy.stats import norm
 
-from striate import gtt
+from striate import gtt, io
 from striate.gtt.geometry import FILTERS, POSITIONS, SIGMA
 
 PHASES = (np.arange(33) - 16) * np.pi / 33
@@ -56,6 +56,27 @@ def test_known_parameters_are_recovered(rng, light, dark, blur, noise):
     np.testing.assert_allclose(model.bar_blurs, (0.3, 0.4), atol=0.025)
     np.testing.assert_allclose(model.bar_half_widths, (1.1, 0.8), atol=0.025)
     assert model.error < 0.01 + noise / 10
+
+
+@pytest.mark.parametrize("edges", [(23, 24, 25), (26, 26, 27), (27, 28, 28)])
+def test_repeats_that_disagree_give_their_mean_transition(edges):
+    bins = np.arange(33)
+    repeats = [model_profiles(1.0 * (bins < 6), 1.0 * (bins >= edge))[0] for edge in edges]
+    expected = (np.mean(edges) / 33 - 0.5) * np.pi
+    assert gtt.fit_templates(repeats).transitions[1] == pytest.approx(expected, abs=0.02)
+
+
+def test_negation_exchanges_light_and_dark(rng):
+    profiles = model_profiles(ramp(6), ramp(8)[::-1])[0] + rng.normal(0, 0.5, (33, 64))
+    model, negated = gtt.fit_templates(profiles), gtt.fit_templates(-profiles[::-1, ::-1])
+    np.testing.assert_allclose(negated.transitions, -np.flip(model.transitions), atol=1e-3)
+    np.testing.assert_allclose(negated.bar_half_widths[::-1], model.bar_half_widths, atol=1e-3)
+
+
+def test_a_file_that_lacks_a_field_is_named(tmp_path):
+    io.save_arrays(tmp_path / "part.npz", "texton model", 1, {"error": 0.1})
+    with pytest.raises(ValueError, match=r"part\.npz is damaged"):
+        gtt.TemplateModel.load(tmp_path / "part.npz")
 
 
 def test_abrupt_changes_lie_between_bins():

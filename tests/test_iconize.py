@@ -160,6 +160,8 @@ def test_the_command_writes_each_mosaic_and_spares_its_input(tmp_path, scene, ca
     io.write_png(source, scene)
     assert main(["icons", str(source), "--out", str(tmp_path / "out"), "--sigma", "2"]) == 0
     assert {path.stem for path in (tmp_path / "out").iterdir()} == {"icons", *gtt.NORMS}
+    again = ["icons", str(source), "--out", str(tmp_path / "out"), "--norm", "variance"]
+    assert (main(again), main([*again, "--overwrite"])) == (2, 0)
     expected = gtt.iconize(io.imread(source), 2).clip(0, 1)
     np.testing.assert_allclose(io.imread(tmp_path / "out/total-variation.png"), expected, atol=2e-3)
 

@@ -6,10 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import scipy.fft
+import skimage.data
 from scipy.ndimage import gaussian_filter1d
 
 from jet_peers import scipy_jet
-from striate import jet
+from striate import basic_image_features, gtt, jet
 from striate.jets import derivative_orders
 
 
@@ -53,6 +54,44 @@ def test_small_scales_match_the_continuous_gaussian_on_smooth_images(sigma):
     expected = np.array([(0.7j**i * 0.5j**j * wave).real for i, j in derivative_orders(4)])
     found = jet(np.cos(0.7 * x + 0.5 * y), sigma, 4)
     assert_close(found[:, 8:-8, 8:-8], expected[:, 8:-8, 8:-8], 1e-4 if sigma != 1 else 5e-4)
+
+
+@pytest.mark.parametrize(("sigma", "bound"), [(0.5, 0.25), (0.7, 0.13), (0.9, 0.04)])
+def test_small_scales_on_a_photograph_are_nearer_the_ideal_than_scipy(sigma, bound):
+    """The ideal filters a band-limited image by the continuous Gaussian."""
+    image = skimage.data.camera()[100:228, 200:328] / 255
+    spectrum = scipy.fft.fft2(np.pad(image, (0, 128), "symmetric"))
+    w = 2j * np.pi * scipy.fft.fftfreq(256)
+    gains = [w**n * np.exp(0.5 * (sigma * w) ** 2) for n in range(3)]
+    ideal = np.array(
+        [scipy.fft.ifft2(spectrum * np.outer(gains[j], gains[i])) for i, j in derivative_orders(2)]
+    ).real[:, :128, :128]
+    ours, theirs = jet(image, sigma), scipy_jet(image, sigma)
+    assert_close(ours, ideal, bound)
+    assert ((ours - ideal).std(axis=(1, 2)) <= 1.01 * (theirs - ideal).std(axis=(1, 2))).all()
+
+
+@pytest.mark.parametrize("sigma", [0.5, 0.75, 0.99])
+def test_small_scales_are_exact_on_a_quartic(sigma):
+    x, v = np.arange(-10.0, 11), sigma**2
+    expected = [x**4 + 6 * v * x**2 + 3 * v**2, 4 * x**3 + 12 * v * x, 12 * (x**2 + v), 24 * x]
+    assert_close(jet(x**4, sigma, 4)[:, 7:-7], np.array([*expected, 24 + 0 * x])[:, 7:-7])
+
+
+def test_at_sigma_one_the_second_order_jet_is_scipys(rng):
+    image = rng.random((50, 60))
+    assert_close(jet(image, 1), scipy_jet(image, 1), 2e-5)
+
+
+@pytest.mark.parametrize("wild", [1e9, -1e12])
+@pytest.mark.parametrize("sigma", [1, 5])
+def test_a_wild_pixel_has_no_effect_far_away(rng, sigma, wild):
+    image = rng.random((200, 200))
+    spoilt = image.copy()
+    spoilt[16, 16] = wild
+    assert_close(jet(spoilt, sigma)[:, 100:], jet(image, sigma)[:, 100:])
+    for labels in (gtt.classify, basic_image_features):
+        assert np.mean(labels(spoilt, sigma)[100:] != labels(image, sigma)[100:]) < 2e-4
 
 
 @pytest.mark.parametrize("sigma", [0.5, 0.7, 1, 2, 3, 5])

@@ -174,7 +174,7 @@ def test_results_are_written_and_read_back(leaves, tmp_path):
     study = gtt.ml_patches(leaves[:2], **SMALL)
     write_results(study, tmp_path)
     assert {path.name for path in tmp_path.iterdir()} == set(FILES)
-    assert "2 of 2 modes rest on fewer than 5" in (tmp_path / "patches.md").read_text()
+    assert "2 of 2 modes rest on few images" in (tmp_path / "patches.md").read_text()
     for copy in (gtt.PatchStudy.load(tmp_path / "patches.npz"), pickle.loads(pickle.dumps(study))):
         np.testing.assert_equal(vars(copy), vars(study))
 

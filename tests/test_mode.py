@@ -5,6 +5,7 @@ import pytest
 
 from mode_peer import numpy_mode
 from striate import find_mode
+from striate.mode import mode_of_pieces
 
 
 def mixture(rng, count, dims, parts):
@@ -146,7 +147,9 @@ def test_degenerate_columns_and_wild_outliers(rng, shrinkage):
     x = rng.normal(size=5000)
     samples = np.stack([x, 2 * x, np.full_like(x, 9)], axis=1)
     samples[:3] = 1e200
-    np.testing.assert_allclose(find_mode(samples, 5, shrinkage).location, [0, 0, 9], atol=0.8)
+    (alone,) = find_mode(x[3:]).location
+    found = find_mode(samples, 5, shrinkage).location
+    np.testing.assert_allclose(found, [alone, 2 * alone, 9], atol=0.05)
 
 
 def test_more_dimensions_than_samples(rng):
@@ -165,6 +168,7 @@ def test_more_dimensions_than_samples(rng):
         (np.ones((60, 2, 2)), {}, "shape"),
         (np.where(np.arange(900) == 731, np.nan, np.arange(900)), {}, r"NaN\) at row 731"),
         (np.full(60, np.inf), {}, "infinity"),
+        (np.arange(60) * 1e-315, {}, "rescale"),
         (np.arange(60), {"pessimism": np.nan}, "pessimism"),
         (np.arange(60), {"shrinkage": 2}, "shrinkage"),
         (np.arange(60), {"starts": 0}, "starts"),
@@ -187,3 +191,40 @@ def test_result_pickles_prints_and_plots(rng):
     mode = pickle.loads(pickle.dumps(find_mode(rng.normal(size=(500, 30)))))
     assert len(repr(mode)) < 120
     np.testing.assert_array_equal(mode.plot().axes[0].lines[0].get_ydata(), mode.location)
+
+
+@pytest.mark.parametrize("shrinkage", [0, 0.3])
+def test_redundant_columns_cost_no_accuracy(rng, shrinkage):
+    samples = rng.normal(size=(20_000, 2))
+    axes = np.linalg.qr(rng.normal(size=(6, 2)))[0].T
+    plain = find_mode(samples, 5, shrinkage)
+    for wide, basis in ((samples @ axes, axes), (np.pad(samples, [(0, 0), (0, 4)]), np.eye(2, 6))):
+        mode = find_mode(wide + 7, 5, shrinkage)
+        np.testing.assert_allclose(mode.location - 7, plain.location @ basis, atol=0.03)
+        assert mode.effective_samples == pytest.approx(plain.effective_samples, rel=0.3)
+
+
+def test_peaks_in_a_flat_are_compared_within_it(rng):
+    samples = mixture(rng, 20_000, 2, [(0.9, 0, 1), (0.1, 6, 0.5)])  # densities 0.9 to 0.4
+    plain, wide = find_mode(samples), find_mode(np.pad(samples, [(0, 0), (0, 8)]))
+    assert np.abs(wide.location).max() < 0.3
+    assert np.ptp(wide.scores) == pytest.approx(np.ptp(plain.scores), abs=0.1)
+
+
+@pytest.mark.parametrize(("dims", "share", "starts"), [(1, 0.02, 4), (3, 0.015, 4), (40, 0.01, 32)])
+def test_a_peak_of_few_samples_is_found(rng, dims, share, starts):
+    samples = mixture(rng, 20_000, dims, [(1 - share, 0, 1), (share, 4, share / 5)])
+    assert np.abs(find_mode(samples, starts=starts).location - 4).max() < 0.1
+
+
+def test_row_order_moves_the_mode_less_than_sampling_does(rng):
+    samples = rng.gamma(3, size=(8, 5000, 3))
+    shuffled = [find_mode(rng.permutation(samples[0])).location for _ in samples]
+    fresh = [find_mode(other).location for other in samples]
+    assert np.std(shuffled, axis=0).mean() < 0.25 * np.std(fresh, axis=0).mean()
+
+
+def test_pieces_are_as_if_joined(rng):
+    samples = rng.gamma(3, size=(3000, 4))
+    mode = mode_of_pieces(np.split(samples, [0, 7, 7, 2000]), 5, 0.3)
+    np.testing.assert_array_equal(mode.weights, find_mode(samples).weights)

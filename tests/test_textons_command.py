@@ -7,7 +7,8 @@ from dask_cluster import cluster  # noqa: F401
 from striate import gtt, io
 from striate.cli import main
 from striate.gtt.report import FILES
-from striate.gtt.summary import literal
+from striate.gtt.summary import cautions
+from striate.gtt.wording import literal
 
 QUICK = ("--count", "8000", "--repeats", "1", "--order", "1")
 
@@ -47,11 +48,24 @@ def test_the_whole_job(folder, tmp_path, capsys):
 def test_results_among_the_images_are_not_studied(folder, tmp_path, capsys):
     images = shutil.copytree(folder, tmp_path / "images")
     io.write_png(images / "thumbnail.png", np.eye(20))
-    for _ in range(2):
-        assert textons(images, "--out", images / "results", *QUICK, "--overwrite") == 0
-        assert len(gtt.ProfileStudy.load(images / "results" / "study.npz").images) == 4
+    assert textons(images, "--out", images / "patches", *QUICK, "--patches") == 0
+    for out in (images / "results", images / "results", images / "other"):
+        assert textons(images, "--out", out, *QUICK, "--overwrite") == 0
+        assert len(gtt.ProfileStudy.load(out / "study.npz").images) == 4
     assert "thumbnail.png is too small" in capsys.readouterr().err
     assert textons(images, "--out", images, *QUICK) == 2
+
+
+def test_a_photograph_with_a_figures_name_is_kept(folder, tmp_path, capsys):
+    images = shutil.copytree(folder, tmp_path / "images")
+    io.write_png(images / "more" / "figure-03.png", gtt.dead_leaves((80, 80)))
+    assert textons(images, "--out", images / "more", *QUICK, "--overwrite") == 2
+    assert "is an input" in capsys.readouterr().err
+
+
+def test_a_poor_fit_is_a_caution():
+    study = gtt.ml_profiles("gaussian", 10_000, 1)
+    assert any("poorly" in note for note in cautions(study, gtt.fit_templates(study)))
 
 
 def test_a_scheduler_gives_the_same_study(folder, tmp_path, cluster):  # noqa: F811

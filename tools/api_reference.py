@@ -31,7 +31,7 @@ def entry(level: int, name: str, value: object) -> str:
     for title, body in zip(sections[::2], sections[1::2], strict=True):
         parts.append(f"{title}:\n\n```text\n{body.rstrip()}\n```")
     if inspect.isclass(value):
-        for member in vars(value):
+        for member in {m: 0 for c in value.__mro__ if written_in_python(c) for m in vars(c)}:
             found = getattr(value, member, None)
             if member[0] != "_" and (inspect.isroutine(found) or isinstance(found, property)):
                 parts.append(entry(level + 1, f"{value.__name__}.{member}", found))

@@ -11,14 +11,16 @@ Array<T> to_array(const std::vector<T>& values) {
 }
 
 template <class T>
-py::tuple find(const Array<T>& samples, double pessimism, double shrinkage, int starts,
+py::tuple find(const std::vector<Array<T>>& pieces, double pessimism, double shrinkage, int starts,
                const Array<double>& metric, double tolerance, int max_iterations, int threads) {
-  const View<const T> view = to_view(samples);
+  std::vector<View<const T>> views;
+  views.reserve(pieces.size());
+  for (const Array<T>& piece : pieces) views.push_back(to_view(piece));
   const ModeOptions options{pessimism, shrinkage,
                             starts,    {metric.data(), metric.data() + metric.size()},
                             tolerance, max_iterations};
   const Mode mode = released(
-      threads, [&](const Execution& execution) { return find_mode(view, options, execution); });
+      threads, [&](const Execution& execution) { return find_mode(views, options, execution); });
   py::list peaks;
   for (const Peak& peak : mode.peaks) {
     peaks.append(py::make_tuple(to_array(peak.location), to_array(peak.covariance), peak.score,

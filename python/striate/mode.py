@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -77,6 +78,7 @@ def find_mode(
 
     A Gaussian aperture, with weights w and covariance Σ, starts wide. Its position, size and shape
     then climb ``J = log(Σw − z √Σw²) − ½ log det Σ``. There is no bandwidth to choose.
+    Where columns are constant, or linear in others, J is the density within the samples' flat.
 
     Parameters
     ----------
@@ -92,6 +94,8 @@ def find_mode(
     starts : int, default 4
         The most climbs. The first starts at the median, and each further one at a dense sample
         across a valley from the peaks found so far, if there is one. The highest J wins.
+        By default, a peak is found if it holds 1.5% of the samples in up to 16 dimensions, or 5%
+        above 32. More starts find smaller ones.
     tolerance : float, default 0.002
         A climb ends when a step is shorter than this fraction of the aperture's radius. Light
         samples are thinned in proportion, which by default moves the result by a fraction of
@@ -115,11 +119,27 @@ def find_mode(
     values = as_numbers(samples, "samples")
     if values.ndim not in (1, 2):
         raise ValueError(f"samples must have shape (n, d) or (n,), not {values.shape}")
-    require_memory(8 * values.size + 32 * len(values), "finding the mode")
-    single = values.dtype.kind == "f" and values.itemsize <= 4
     rows = values[:, None] if values.ndim == 1 else values
-    rows = np.require(rows, np.float32 if single else np.float64, ["C", "A"])
-    dims = rows.shape[1]
+    return mode_of_pieces(
+        [rows], pessimism, shrinkage, metric, starts, tolerance, max_iterations, threads
+    )
+
+
+def mode_of_pieces(
+    pieces: Sequence[NDArray[Any]],
+    pessimism: float,
+    shrinkage: float,
+    metric: ArrayLike | None = None,
+    starts: int = _mode.STARTS,
+    tolerance: float = _mode.TOLERANCE,
+    max_iterations: int = _mode.MAX_ITERATIONS,
+    threads: int | None = None,
+) -> Mode:
+    """As `find_mode` of the 2-D `pieces` one after another, without the copy that joins them."""
+    require_memory(sum(6 * piece.size + 64 * len(piece) for piece in pieces), "finding the mode")
+    single = all(piece.dtype.kind == "f" and piece.itemsize <= 4 for piece in pieces)
+    rows = [np.require(p, np.float32 if single else np.float64, ["C", "A"]) for p in pieces]
+    dims = rows[0].shape[1]
     matrix = np.empty(0) if metric is None else np.ascontiguousarray(metric, np.float64)
     if metric is not None and matrix.shape not in ((dims,), (dims, dims)):
         raise ValueError(f"metric must have shape {(dims,)} or {(dims, dims)}, not {matrix.shape}")

@@ -2,6 +2,7 @@
 /// The mode of a density in any dimension, estimated from samples.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "striate/api.hpp"
@@ -22,6 +23,8 @@ struct ModeOptions {
   double shrinkage = 0.3;
   /// The most climbs. The first starts wide, at the median. Each further one starts at a dense
   /// sample that a valley separates from the peaks found so far, if there is such a sample.
+  /// More starts also search more samples: by default, enough to find a peak that holds 1.5% of
+  /// them in up to 16 dimensions, and 5% above 32.
   int starts = 4;
   /// Distances are √(xᵀ M x). Empty for Euclidean, else d weights (a diagonal M) or a symmetric
   /// positive definite d × d matrix by rows.
@@ -59,6 +62,8 @@ struct Mode {
 /// (1 − λ) C + λ (tr MC / d) M⁻¹, where C is the weighted covariance. The aperture starts wide,
 /// with z = √n / 3, and z falls by a fifth at each step until it reaches `pessimism`.
 ///
+/// Where columns are constant, or linear in others, J is the density within the samples' flat.
+///
 /// Light samples are thinned, in proportion to `tolerance`. By default that moves the result by
 /// a fraction of its sampling error, as may another order of the rows. The result moves with
 /// the data, and does not depend on the number of threads.
@@ -71,6 +76,14 @@ struct Mode {
 [[nodiscard]] STRIATE_API Mode find_mode(View<const float> samples, const ModeOptions& options = {},
                                          const Execution& execution = {});
 [[nodiscard]] STRIATE_API Mode find_mode(View<const double> samples,
+                                         const ModeOptions& options = {},
+                                         const Execution& execution = {});
+
+/// The same for the rows of several arrays, one after another, which saves joining them.
+[[nodiscard]] STRIATE_API Mode find_mode(std::span<const View<const float>> pieces,
+                                         const ModeOptions& options = {},
+                                         const Execution& execution = {});
+[[nodiscard]] STRIATE_API Mode find_mode(std::span<const View<const double>> pieces,
                                          const ModeOptions& options = {},
                                          const Execution& execution = {});
 

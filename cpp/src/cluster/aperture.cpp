@@ -95,6 +95,7 @@ double Aperture::follow(const Moments& moments, double shrinkage) {
     shape_[i] = fitted * moments.covariance[i] + round * metric_->inverse[i];
   }
   leverage_ = fitted;
+  thickness_ = round;
   factorise();
   return std::sqrt(squared_step / squared_radius);
 }
@@ -109,6 +110,7 @@ void Aperture::factorise() {
   const double unit = 1 / (scale * scale);
   for (double& entry : shape_) entry *= unit;
   leverage_ *= unit;
+  thickness_ *= unit;
   for (Index i = 0; i < dims_; ++i) {
     float* tile_row = &tiles_[(i - i % kTileRows) * dims_ + i % kTileRows];
     double offset = 0;

@@ -41,6 +41,8 @@ class Aperture {
   [[nodiscard]] const std::vector<double>& shape() const { return shape_; }
   // A sample y with share s of the weight has added leverage × s × y yᵀ to `shape`.
   [[nodiscard]] double leverage() const { return leverage_; }
+  // The variance of `shape` in any direction in which the samples do not vary.
+  [[nodiscard]] double thickness() const { return thickness_; }
   [[nodiscard]] bool collapsed() const { return collapsed_; }
 
  private:
@@ -54,6 +56,7 @@ class Aperture {
   std::vector<float> tiles_;
   std::vector<float> offset_;
   double leverage_ = 0;
+  double thickness_ = 1;
   bool collapsed_ = false;
 };
 

@@ -72,10 +72,11 @@ Size best_size(Neighbourhood& neighbourhood, double log_sharpness, double z, dou
 
 }  // namespace
 
-Peak climb(const Cloud& cloud, const Start& start, const Metric& metric, const ModeOptions& options,
-           Neighbourhood& neighbourhood, std::vector<float>& shares, const Execution& execution) {
+Peak climb(const Cloud& cloud, Index spanned, const Start& start, const Metric& metric,
+           const ModeOptions& options, Neighbourhood& neighbourhood, std::vector<float>& shares,
+           const Execution& execution) {
   const auto count = static_cast<double>(cloud.count());
-  const auto dims = static_cast<double>(cloud.dims());
+  const auto dims = static_cast<double>(spanned);
   const double subsampled = std::max(kSubsampledPessimism, options.pessimism);
   Aperture aperture(start.centre, metric);
   neighbourhood.attach(cloud);
@@ -120,7 +121,9 @@ Peak climb(const Cloud& cloud, const Start& start, const Metric& metric, const M
   peak.covariance = aperture.shape();
   const double scale = aperture.collapsed() ? 0 : std::exp(-size.log_sharpness);
   for (double& entry : peak.covariance) entry *= scale;
-  peak.score = aperture.collapsed() ? kInfinity : size.score;
+  const double across =
+      static_cast<double>(cloud.dims() - spanned) / 2 * std::log(aperture.thickness());
+  peak.score = aperture.collapsed() ? kInfinity : size.score + across;
   peak.effective_samples = size.sums.linear[0] * size.sums.linear[0] / size.sums.squared[0];
   return peak;
 }

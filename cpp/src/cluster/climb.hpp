@@ -14,7 +14,10 @@ struct Start {
 };
 
 // Returns the peak in the cloud's coordinates, and sets each sample's share of its aperture.
-Peak climb(const Cloud& cloud, const Start& start, const Metric& metric, const ModeOptions& options,
-           Neighbourhood& neighbourhood, std::vector<float>& shares, const Execution& execution);
+// The samples lie in a flat of `spanned` dimensions, and densities are taken within it. In the
+// whole space they would grow without end as the aperture shrank, until few samples were left.
+Peak climb(const Cloud& cloud, Index spanned, const Start& start, const Metric& metric,
+           const ModeOptions& options, Neighbourhood& neighbourhood, std::vector<float>& shares,
+           const Execution& execution);
 
 }  // namespace striate

@@ -1,6 +1,7 @@
 // Samples as mean shift holds them: centred, scaled, shuffled, and in panels.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "cluster/mode_kernels.hpp"
@@ -11,6 +12,18 @@
 namespace striate {
 
 constexpr Index panels_for(Index samples) { return ceil_div(samples, kPanelWidth); }
+
+// The caller's samples, wherever each one lies.
+template <class T>
+struct Samples {
+  explicit Samples(std::span<const View<const T>> pieces);
+
+  const T& operator()(Index row, Index column) const { return starts[row][column]; }
+
+  Index rows = 0;
+  Index columns = 0;
+  std::vector<const T*> starts;
+};
 
 // Samples in panels, each with its row in the caller's array. Memory is kept when it shrinks.
 class Cloud {
@@ -48,7 +61,11 @@ struct Frame {
 // Fills `cloud` in an order such that any first part of it is a fair subsample. The origin is a
 // median, and the scales are proportional to `axis_weights`.
 template <class T>
-Frame load_cloud(View<const T> samples, const std::vector<double>& axis_weights, Cloud& cloud,
+Frame load_cloud(const Samples<T>& samples, const std::vector<double>& axis_weights, Cloud& cloud,
                  const Execution& execution);
+
+// The dimension of the flat in which the first samples lie, and at least 1. Constant columns, and
+// those that are linear in the others, do not count.
+Index spanned_dimensions(const Cloud& cloud, const Execution& execution);
 
 }  // namespace striate

@@ -7,6 +7,7 @@
 
 #include "cluster/climb.hpp"
 #include "cluster/starts.hpp"
+#include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
 
 namespace striate {
@@ -20,9 +21,7 @@ struct Workspace {
   Neighbourhood neighbourhood;
 };
 
-void check(Index dims, const ModeOptions& options) {
-  require(dims >= 1 && dims <= kMaxModeDimensions, "samples must have 1 to ", kMaxModeDimensions,
-          " dimensions, not ", dims, "; each row is one sample");
+void check(const ModeOptions& options) {
   require(options.shrinkage >= 0 && options.shrinkage <= 1, "shrinkage must be from 0 to 1");
   require(options.starts >= 1, "starts must be at least 1");
   require(options.tolerance > 0, "tolerance must be positive");
@@ -30,7 +29,7 @@ void check(Index dims, const ModeOptions& options) {
 }
 
 template <class T>
-bool all_equal(View<const T> samples) {
+bool all_equal(const Samples<T>& samples) {
   for (Index i = 0; i < samples.rows; ++i) {
     for (Index j = 0; j < samples.columns; ++j) {
       if (samples(i, j) != samples(0, j) || std::isinf(samples(i, j))) return false;
@@ -40,14 +39,14 @@ bool all_equal(View<const T> samples) {
 }
 
 template <class T>
-std::vector<double> row_of(View<const T> samples, Index row) {
+std::vector<double> row_of(const Samples<T>& samples, Index row) {
   std::vector<double> values(samples.columns);
   for (Index j = 0; j < samples.columns; ++j) values[j] = samples(row, j);
   return values;
 }
 
 template <class T>
-Mode only_value(View<const T> samples) {
+Mode only_value(const Samples<T>& samples) {
   const auto count = static_cast<double>(samples.rows);
   return {{Peak{row_of(samples, 0), std::vector<double>(samples.columns * samples.columns, 0),
                 std::numeric_limits<double>::infinity(), count, 0, true}},
@@ -72,8 +71,8 @@ void leave_frame(Peak& peak, const Frame& frame) {
 }
 
 template <class T>
-Mode find(View<const T> samples, const ModeOptions& options, const Execution& execution) {
-  check(samples.columns, options);
+Mode find(const Samples<T>& samples, const ModeOptions& options, const Execution& execution) {
+  check(options);
   const Index needed = samples_needed(options.pessimism);
   const Metric metric(options.metric, samples.columns);
   if (all_equal(samples)) return only_value(samples);
@@ -83,18 +82,21 @@ Mode find(View<const T> samples, const ModeOptions& options, const Execution& ex
   const Lease<Workspace> workspace;
   Cloud& cloud = workspace->cloud;
   const Frame frame = load_cloud(samples, metric.axis_weights, cloud, execution);
+  const Index spanned = spanned_dimensions(cloud, execution);
 
   Mode mode;
   std::optional<Scout> scout;
   std::optional<Start> start = Start{std::vector<float>(samples.columns, 0), kWideShare};
   while (start) {
     std::vector<float> shares;
-    Peak peak = climb(cloud, *start, metric, options, workspace->neighbourhood, shares, execution);
+    Peak peak =
+        climb(cloud, spanned, *start, metric, options, workspace->neighbourhood, shares, execution);
     const auto place = std::ranges::upper_bound(mode.peaks, peak, better);
     if (place == mode.peaks.begin()) mode.weights = std::move(shares);
     mode.peaks.insert(place, std::move(peak));
     if (std::ssize(mode.peaks) == options.starts) break;
-    if (!scout) scout.emplace(cloud);
+    checkpoint(execution);
+    if (!scout) scout.emplace(cloud, spanned, options.starts);
     start = scout->next(mode.peaks);
   }
 
@@ -115,11 +117,21 @@ Index samples_needed(double pessimism) {
 }
 
 Mode find_mode(View<const float> samples, const ModeOptions& options, const Execution& execution) {
-  return find(samples, options, execution);
+  return find_mode(std::span(&samples, 1), options, execution);
 }
 
 Mode find_mode(View<const double> samples, const ModeOptions& options, const Execution& execution) {
-  return find(samples, options, execution);
+  return find_mode(std::span(&samples, 1), options, execution);
+}
+
+Mode find_mode(std::span<const View<const float>> pieces, const ModeOptions& options,
+               const Execution& execution) {
+  return find(Samples(pieces), options, execution);
+}
+
+Mode find_mode(std::span<const View<const double>> pieces, const ModeOptions& options,
+               const Execution& execution) {
+  return find(Samples(pieces), options, execution);
 }
 
 }  // namespace striate

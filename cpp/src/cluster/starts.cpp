@@ -9,10 +9,16 @@
 namespace striate {
 namespace {
 
-// With these, a cluster of a twentieth of the samples has a candidate 96 times in 100.
+// Both grow with the depth. A cluster with 1 / (20 depth) of the samples then has a candidate 96
+// times in 100.
 constexpr Index kReferences = 1024;
 constexpr Index kCandidates = 64;
 constexpr Index kNeighbours = 16;
+
+// A depth costs its square times the dimensions. These keep that within about one climb's time.
+constexpr Index kCheapDepth = 4;
+constexpr Index kCheapDimensions = 64;
+constexpr Index kGreatestDepth = 16;
 
 // A sample lies off its own peak: in many dimensions, its ball is √2 as wide as the peak's.
 constexpr double kRivalRadius = 1.6;
@@ -21,14 +27,23 @@ constexpr double kRivalRadius = 1.6;
 // estimate.
 constexpr double kValleyDepth = 2.2;
 
+Index scouting_depth(Index dims, int starts) {
+  const Index cheap = std::clamp<Index>(kCheapDimensions / dims, 1, kCheapDepth);
+  return std::clamp<Index>(cheap * starts / ModeOptions{}.starts, 1, kGreatestDepth);
+}
+
 }  // namespace
 
-Scout::Scout(const Cloud& cloud)
+Scout::Scout(const Cloud& cloud, Index spanned, int starts)
     : cloud_(&cloud),
-      references_(std::min(cloud.count(), kReferences)),
+      spanned_(static_cast<double>(spanned)),
+      depth_(scouting_depth(cloud.dims(), starts)),
+      references_(std::min(cloud.count(), depth_ * kReferences)),
       neighbours_(std::min(kNeighbours, references_ / 4 + 1)),
       distances_(panels_for(references_) * kPanelWidth) {
-  for (Index slot = 0; slot < std::min(kCandidates, 8 + cloud.count() / 64); ++slot) {
+  // More than this would be several for each cluster that is large enough to hold an aperture.
+  const Index plenty = 8 + depth_ * cloud.count() / 64;
+  for (Index slot = 0; slot < std::min(depth_ * kCandidates, plenty); ++slot) {
     std::vector<float> point(cloud.dims());
     for (Index j = 0; j < cloud.dims(); ++j) point[j] = cloud.sample(slot)[j * kPanelWidth];
     candidates_.push_back({point, sparseness(point)});
@@ -61,13 +76,11 @@ double Scout::sparseness(const std::vector<float>& point) {
   }
   const auto kth = nearest.begin() + neighbours_ - 1;
   std::nth_element(nearest.begin(), kth, nearest.end());
-  return std::log(*kth) / 2 - std::log1p(repeats / static_cast<double>(neighbours_)) /
-                                  static_cast<double>(cloud_->dims());
+  return std::log(*kth) / 2 - std::log1p(repeats / static_cast<double>(neighbours_)) / spanned_;
 }
 
 bool Scout::valley_between(const Candidate& from, const Candidate& to) {
-  const double floor = std::max(from.sparseness, to.sparseness) +
-                       std::log(kValleyDepth) / static_cast<double>(cloud_->dims());
+  const double floor = std::max(from.sparseness, to.sparseness) + std::log(kValleyDepth) / spanned_;
   std::vector<float> point(from.point.size());
   return std::ranges::any_of(std::initializer_list<float>{0.3F, 0.6F}, [&](float along) {
     for (Index j = 0; j < cloud_->dims(); ++j) {
@@ -87,7 +100,7 @@ std::optional<Start> Scout::next(const std::vector<Peak>& peaks) {
     known.push_back({point, sparseness(point)});
     best = std::min(best, known.back().sparseness);
   }
-  const double clearly_denser = std::log(kValleyDepth) / static_cast<double>(cloud_->dims());
+  const double clearly_denser = std::log(kValleyDepth) / spanned_;
   while (!candidates_.empty() && candidates_.back().sparseness < best + std::log(kRivalRadius)) {
     const Candidate candidate = std::move(candidates_.back());
     candidates_.pop_back();

@@ -12,7 +12,8 @@ namespace striate {
 // far less than a climb, so densities with one peak pay for one climb only.
 class Scout {
  public:
-  explicit Scout(const Cloud& cloud);
+  // It looks harder when more `starts` are allowed, and in few dimensions, where looking is cheap.
+  Scout(const Cloud& cloud, Index spanned, int starts);
 
   // The densest untried sample that rivals the best peak and lies across a valley from every peak.
   [[nodiscard]] std::optional<Start> next(const std::vector<Peak>& peaks);
@@ -28,6 +29,8 @@ class Scout {
   bool valley_between(const Candidate& from, const Candidate& to);
 
   const Cloud* cloud_;
+  double spanned_;
+  Index depth_;
   Index references_;
   Index neighbours_;
   std::vector<Candidate> candidates_;  // Densest last.

@@ -10,7 +10,7 @@ TOLERANCE: float
 MAX_ITERATIONS: int
 
 def find(
-    samples: NDArray[Any],
+    pieces: list[NDArray[Any]],
     pessimism: float,
     shrinkage: float,
     starts: int,

@@ -61,7 +61,7 @@ def imap(
     elif (count := worker_count(threads)) == 1:
         yield from map(function, items)
     else:
-        with _stoppable_threads(count) as pool:
+        with stoppable_threads(count) as pool:
             yield from _ordered(pool, function, items, window or _WINDOW_PER_THREAD * count)
 
 
@@ -102,7 +102,7 @@ def _ordered(
 
 
 @contextmanager
-def _stoppable_threads(count: int) -> Iterator[Executor]:
+def stoppable_threads(count: int) -> Iterator[Executor]:
     """A pool whose calls into the core give up when the block ends; signals never reach them."""
     stop = threading.Event()
     with ThreadPoolExecutor(count, "striate", _core.stop_when, (stop.is_set,)) as pool:

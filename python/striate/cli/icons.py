@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--spacing", type=float, default=4, help="between cells, in sigmas (default: 4)")
     add("--page", type=int, help="of a file with several, from 0")
     add("--channel", type=int, help="of a file with several, from 0")
+    add("--overwrite", action="store_true", help="replace earlier pictures")
     add("--threads", type=int, help="default: all CPUs")
 
 
@@ -35,6 +36,9 @@ def run(args: argparse.Namespace) -> int:
     paths: dict[Any, Path] = {norm: folder / f"{norm}.png" for norm in args.norm or _NORMS}
     overview = folder / "icons.png"
     io.check_outputs([overview, *paths.values()], [args.image])
+    earlier = [path for path in (overview, *paths.values()) if path.exists()]
+    if earlier and not args.overwrite:
+        raise ValueError(f"{earlier[0]} exists; pass --overwrite, or choose another folder")
 
     image = io.imread(args.image, page=args.page, channel=args.channel)
     options = {"spacing": args.spacing, "threads": args.threads}

@@ -48,7 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _inputs(args: argparse.Namespace, written: tuple[str, ...]) -> list[Path]:
-    """List the images, without the figures of an earlier run, and check where the results go."""
+    """List the images, without the figures of earlier runs, and check where the results go."""
     from striate import io
     from striate.gtt.sources import list_pictures
 
@@ -58,13 +58,25 @@ def _inputs(args: argparse.Namespace, written: tuple[str, ...]) -> list[Path]:
     if out in (path.resolve() for path in args.images):
         raise ValueError(f"{args.out} holds the images; give the results a folder of their own")
     outputs = [out / name for name in written]
-    io.check_outputs(outputs, args.images)
+    images = [Path(picture.name) for picture in list_pictures(args.images)]
+    images = [image for image in images if image in args.images or not _is_figure(image)]
+    io.check_outputs(outputs, images)
     earlier = [path for path in outputs if path.exists()]
     if earlier and not args.overwrite:
         raise ValueError(f"{earlier[0]} exists; pass --overwrite, or choose another folder")
-    images = [Path(picture.name) for picture in list_pictures(args.images)]
     out.mkdir(parents=True, exist_ok=True)  # Any refusal comes before the work.
-    return [image for image in images if image.resolve() not in earlier]
+    return images
+
+
+def _is_figure(image: Path) -> bool:
+    """Whether a study wrote this picture, perhaps into a subfolder of its photographs."""
+    from striate.gtt import report
+    from striate.gtt.patches import report as patch_report
+
+    return any(
+        image.name in files and image.with_name(files[0]).exists()
+        for files in (report.FILES, patch_report.FILES)
+    )
 
 
 def _study_profiles(
@@ -79,7 +91,7 @@ def _study_profiles(
         gtt.write_report(study, args.out, figures=False)  # Kept if the controls are stopped.
         controls = gtt.run_controls(images, study, **running)
     model = gtt.write_report(study, args.out, controls)
-    print(*filter(None, (study, model)), *cautions(study), sep="\n")
+    print(*filter(None, (study, model)), *cautions(study, model), sep="\n")
     print(f"see {args.out / 'report.md'}")
 
 
@@ -90,6 +102,7 @@ def run(args: argparse.Namespace) -> int:
     from striate import batch, gtt
     from striate.gtt import report
     from striate.gtt.patches import report as patch_report
+    from striate.gtt.wording import mode_cautions
 
     matplotlib.use("agg")
     options = {name: getattr(args, name) for name in _OPTIONS if getattr(args, name) is not None}
@@ -107,7 +120,7 @@ def run(args: argparse.Namespace) -> int:
         if args.patches:
             study = gtt.ml_patches(images, **options, **running)
             patch_report.write_results(study, args.out)
-            print(f"{study}\nsee {args.out / 'patches.md'}")
+            print(study, *mode_cautions(study), f"see {args.out / 'patches.md'}", sep="\n")
         else:
             _study_profiles(images, args, options, running)
     return 0

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from striate import io
 from striate._arrays import as_numbers
 from striate.gtt.black import apodized_distance
 from striate.gtt.fitting import Fit, fit_profiles, fit_step
 from striate.gtt.geometry import SAMPLES
+from striate.gtt.results import Saved
 from striate.gtt.settings import bin_phases
 from striate.gtt.study import ProfileStudy
 from striate.gtt.support import margin
@@ -20,7 +20,6 @@ from striate.gtt.support import margin
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_FORMAT = ("texton model", 1)
 _FEWEST_BINS = 3
 
 PARAMETERS = (
@@ -35,7 +34,7 @@ PARAMETERS = (
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class TemplateModel:
+class TemplateModel(Saved):
     """The result of `fit_templates`. Lengths are in units of σ, and pairs are (light, dark).
 
     Attributes
@@ -74,6 +73,9 @@ class TemplateModel:
     profiles: NDArray[np.float64]
     intervals: dict[str, tuple[float, float]]
 
+    _FORMAT = ("texton model", 1)
+    _TUPLES = ("transitions", "bar_blurs", "bar_half_widths")
+
     @property
     def parameters(self) -> dict[str, float]:
         """The transitions, blurs and half-widths, by name."""
@@ -93,20 +95,12 @@ class TemplateModel:
 
         return draw_model(self)
 
-    def save(self, path: io.PathLike) -> None:
-        """Write a versioned ``.npz`` file, which `load` reads."""
-        intervals = [self.intervals[name] for name in PARAMETERS]
-        io.save_arrays(path, *_FORMAT, {**vars(self), "intervals": intervals})
+    def _encoded(self) -> dict[str, Any]:
+        return {"intervals": [self.intervals[name] for name in PARAMETERS]}
 
     @classmethod
-    def load(cls, path: io.PathLike) -> TemplateModel:
-        """Read what `save` wrote."""
-        saved = io.load_arrays(path, *_FORMAT)
-        values = {name: array if array.ndim else array.item() for name, array in saved.items()}
-        for name in ("transitions", "bar_blurs", "bar_half_widths"):
-            values[name] = tuple(saved[name].tolist())
-        values["intervals"] = _named(saved["intervals"])
-        return cls(*(values[field.name] for field in fields(cls)))  # type: ignore[arg-type]
+    def _decoded(cls, saved: dict[str, Any]) -> dict[str, Any]:
+        return {"intervals": _named(saved["intervals"])}
 
 
 def fit_templates(study: ProfileStudy | ArrayLike) -> TemplateModel:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from itertools import pairwise
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +16,8 @@ from striate._core import mode as _mode
 from striate._core import profiles as _profiles
 from striate.gtt.examples import Example, surroundings
 from striate.gtt.geometry import SIGMA, canonical_jet
-from striate.gtt.modes import Bin, BinMode, bin_mode
-from striate.gtt.runner import Runner, stages
+from striate.gtt.modes import BinMode, BinSearch, gather, support
+from striate.gtt.runner import MODES_IN_FLIGHT, Runner, stages
 from striate.gtt.sampling import NOISE_ICONS, Draw, Order, draw_profiles, judge
 from striate.gtt.settings import Settings, bin_phases, black_space
 from striate.gtt.sources import (
@@ -37,9 +37,6 @@ Origins = Sequence[Picture | str]
 _BYTES_PER_PROFILE = 300
 _NOISE_BATCH = 50_000
 _JETS_KEPT = 50_000
-
-# Bins in flight: an executor copies each one to send it.
-_WINDOW = 16
 
 
 def ml_profiles(
@@ -81,7 +78,7 @@ def ml_profiles(
     seed : int
         The only source of randomness.
     order : {2, 1}
-        Of the jet. The first-order study has a single bin, and needs three times the memory.
+        Of the jet. The first-order study has a single bin, and needs twice the memory.
     levels : {"all", "finest", "coarser"}
         Of the five-level quad tree.
     subset : {"light", "dark", "flattish", "steep"}, optional
@@ -124,7 +121,7 @@ def ml_profiles(
     settings = Settings(
         count, repeats, seed, order, levels, subset or "", resamples, pessimism, shrinkage, imaging
     )
-    copies = 3 if order == 1 else 1  # The mode finder holds one bin twice more.
+    copies = 2 if order == 1 else 1  # The mode finder copies a bin.
     require_memory(
         count * copies * _BYTES_PER_PROFILE, f"a study of {count} profiles", "lower the count"
     )
@@ -210,11 +207,10 @@ def _find_modes(
     resamples = settings.resamples if len(pictures) >= FEWEST_TO_RESAMPLE else 0
     halves = random_halves(len(pictures), resamples, settings.seed)[repeat :: settings.repeats]
 
-    threads = runner.share(min(settings.bins, _WINDOW))
-    bins = [
-        Bin([draw.bin(k) for draw in draws], halves, settings, threads) for k in range(len(counts))
-    ]
-    modes = runner.map(bin_mode, bins, "finding modes", _WINDOW)
+    threads = runner.share(min(settings.bins, MODES_IN_FLIGHT))
+    search = BinSearch(settings.pessimism, settings.shrinkage, threads, range(len(draws)), halves)
+    bins = [[draw.bin(k) for draw in draws] for k in range(settings.bins)]
+    modes = runner.map(search, bins, "finding modes", MODES_IN_FLIGHT)
 
     step = 1 + settings.count // _JETS_KEPT
     jets = np.concatenate(
@@ -248,9 +244,7 @@ def _require_enough(
 def _assemble(
     done: list[_Repeat], origins: Origins, skipped: list[Fault], settings: Settings
 ) -> ProfileStudy:
-    def gather(field: str) -> NDArray[Any]:
-        return np.array([[getattr(mode, field) for mode in repeat.modes] for repeat in done])
-
+    modes = [repeat.modes for repeat in done]
     names = tuple(origin.name for origin in origins if isinstance(origin, Picture))
     phases = bin_phases(settings.bins)
     jets = (canonical_jet(phases) * (1, 1, SIGMA))[:, : settings.order + 1]
@@ -259,19 +253,16 @@ def _assemble(
     drawn, clipped, flat = np.sum([repeat.tally for repeat in done], axis=0).tolist()
     return ProfileStudy(
         phases=phases,
-        profiles=space.restore(gather("location"), jets),
-        effective_images=gather("effective_images" if names else "effective_samples"),
-        leading_images=np.where(bool(names), gather("leading_image"), -1),
-        leading_shares=np.where(bool(names), gather("leading_share"), np.nan),
+        profiles=space.restore(gather(modes, "location"), jets),
+        leading_shares=np.where(bool(names), gather(modes, "leading_share"), np.nan),
         counts=np.array([repeat.counts for repeat in done]),
-        converged=gather("converged"),
         resampled=space.restore(np.concatenate(halves), jets),
         jets=done[0].jets,
         drawn=drawn,
         clipped=clipped,
         flat=flat,
-        images=names,
         skipped=tuple(fault.message for fault in skipped),
         examples=done[0].examples,
         settings=settings,
+        **support(modes, names),
     )

@@ -33,8 +33,8 @@ _CAPTIONS = {
 }
 _FIGURES = {number: f"figure-{number:02}.png" for number in _CAPTIONS}
 
-FILES = ("report.md", "study.npz", "model.npz", "bins.csv", *_FIGURES.values())
-"""Every name that `write_report` may write."""
+FILES = ("study.npz", "report.md", "model.npz", "bins.csv", *_FIGURES.values())
+"""Every name that `write_report` may write. The first is always written, and first."""
 
 
 def write_report(

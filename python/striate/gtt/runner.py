@@ -8,10 +8,13 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from striate.batch._executors import _stoppable_threads, imap, worker_count
+from striate.batch import imap, stoppable_threads, worker_count
 
 Task = TypeVar("Task")
 Value = TypeVar("Value")
+
+MODES_IN_FLIGHT = 16
+"""Bins or cells handed out at once: an executor copies each one to send it."""
 
 _STAGE = 1000  # Steps of the bar.
 
@@ -66,5 +69,5 @@ def stages(
         bar = tqdm(total=count * _STAGE, disable=hidden, leave=False, bar_format=layout)
         stack.enter_context(bar)
         if local > 1:  # One pool for all stages, whose threads keep their scratch memory.
-            executor = stack.enter_context(_stoppable_threads(local))
+            executor = stack.enter_context(stoppable_threads(local))
         yield Runner(executor, local, bar)

@@ -28,6 +28,16 @@ SUBSETS = ("dark", "light", "flattish", "steep")
 _MOST_REPEATS = 1000
 
 
+def check_shared(repeats: int, seed: int, shrinkage: float) -> None:
+    """Refuse, before any image is read, the bad arguments that all studies can be given."""
+    if not 1 <= operator.index(repeats) <= _MOST_REPEATS:
+        raise ValueError(f"repeats must be from 1 to {_MOST_REPEATS}")
+    if operator.index(seed) < 0:
+        raise ValueError("seed must not be negative")
+    if not 0 <= shrinkage <= 1:
+        raise ValueError("shrinkage must be from 0 to 1")
+
+
 def bin_phases(bins: int) -> NDArray[np.float64]:
     """Return the centres of equal bins from −π/2 to π/2."""
     return np.asarray((np.arange(bins) + 0.5 - bins / 2) * np.pi / bins)
@@ -64,13 +74,9 @@ class Settings:
                 "subset must be 'dark' or 'light', 'flattish' or 'steep', or one of each as in "
                 f"'light steep', not {self.subset!r}"
             )
-        for name, least in (("repeats", 1), ("resamples", 0)):
-            if not least <= operator.index(getattr(self, name)) <= _MOST_REPEATS:
-                raise ValueError(f"{name} must be from {least} to {_MOST_REPEATS}")
-        if operator.index(self.seed) < 0:
-            raise ValueError("seed must not be negative")
-        if not 0 <= self.shrinkage <= 1:
-            raise ValueError("shrinkage must be from 0 to 1")
+        check_shared(self.repeats, self.seed, self.shrinkage)
+        if not 0 <= operator.index(self.resamples) <= _MOST_REPEATS:
+            raise ValueError(f"resamples must be from 0 to {_MOST_REPEATS}")
         if operator.index(self.count) < 2 * self.bins * self.needed:
             raise ValueError(
                 f"too few profiles: count is {self.count}, and at least "

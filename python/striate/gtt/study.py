@@ -8,20 +8,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from striate import io
 from striate.gtt.black import apodized_distance
 from striate.gtt.examples import Example
+from striate.gtt.results import Study, rms_scatter
 from striate.gtt.settings import Settings
-from striate.gtt.support import FEW_IMAGES, margin
+from striate.gtt.support import margin
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_FORMAT = ("profile study", 1)
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ProfileStudy:
+class ProfileStudy(Study):
     """The result of `ml_profiles`.
 
     Attributes
@@ -55,20 +53,16 @@ class ProfileStudy:
 
     phases: NDArray[np.float64]
     profiles: NDArray[np.float64]
-    effective_images: NDArray[np.float64]
-    leading_images: NDArray[np.int64]
     leading_shares: NDArray[np.float64]
-    counts: NDArray[np.int64]
-    converged: NDArray[np.bool_]
     resampled: NDArray[np.float64]
     jets: NDArray[np.float32]
-    drawn: int
     clipped: int
     flat: int
-    images: tuple[str, ...]
-    skipped: tuple[str, ...]
     examples: tuple[Example, ...]
     settings: Settings
+
+    _FORMAT = ("profile study", 1)
+    _TUPLES = ("images", "skipped")
 
     @property
     def mean(self) -> NDArray[np.float64]:
@@ -83,20 +77,12 @@ class ProfileStudy:
     @property
     def scatter(self) -> float:
         """The RMS normalised distance between repeats. They share images, so it flatters."""
-        first, second = np.triu_indices(len(self.profiles), 1)
-        squares = apodized_distance(self.profiles[first], self.profiles[second]) ** 2
-        return float(np.sqrt(squares.mean())) if squares.size else np.nan
-
-    @property
-    def fragile(self) -> NDArray[np.bool_]:
-        """The bins whose modes rest on fewer than five effective images."""
-        return np.asarray(self.effective_images.mean(axis=0) < FEW_IMAGES)
+        return rms_scatter(self.profiles, apodized_distance)
 
     def __repr__(self) -> str:
         repeats, bins = self.counts.shape
-        origin = f"{len(self.images)} images" if self.images else "noise"
         return (
-            f"ProfileStudy({origin}, {repeats} x {self.settings.count} profiles, "
+            f"ProfileStudy({self.origin}, {repeats} x {self.settings.count} profiles, "
             f"{self.fragile.sum()} of {bins} bins rest on few images)"
         )
 
@@ -106,28 +92,16 @@ class ProfileStudy:
 
         return draw_study(self)
 
-    def save(self, path: io.PathLike) -> None:
-        """Write a versioned ``.npz`` file, which `load` reads."""
-        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
-        arrays.update(settings=self.settings.to_json(), examples=len(self.examples))
+    def _encoded(self) -> dict[str, Any]:
+        arrays = {"settings": self.settings.to_json(), "examples": len(self.examples)}
         for index, example in enumerate(self.examples):
             arrays.update({f"example{index}_{key}": value for key, value in vars(example).items()})
-        io.save_arrays(path, *_FORMAT, arrays)
+        return arrays
 
     @classmethod
-    def load(cls, path: io.PathLike) -> ProfileStudy:
-        """Read what `save` wrote."""
-        saved: dict[str, Any] = {
-            name: array if array.ndim else array.item()
-            for name, array in io.load_arrays(path, *_FORMAT).items()
-        }
-        saved.update(
-            images=tuple(saved["images"].tolist()),
-            skipped=tuple(saved["skipped"].tolist()),
-            settings=Settings.from_json(saved["settings"]),
-            examples=tuple(
-                Example(*(saved[f"example{index}_{field.name}"] for field in fields(Example)))
-                for index in range(saved["examples"])
-            ),
+    def _decoded(cls, saved: dict[str, Any]) -> dict[str, Any]:
+        examples = tuple(
+            Example(*(saved[f"example{index}_{field.name}"] for field in fields(Example)))
+            for index in range(saved["examples"])
         )
-        return cls(*(saved[field.name] for field in fields(cls)))
+        return {"settings": Settings.from_json(saved["settings"]), "examples": examples}

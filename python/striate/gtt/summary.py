@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,34 +14,21 @@ from striate.gtt.icons import icon
 from striate.gtt.model import TemplateModel, step_blur
 from striate.gtt.sampling import NOISE_ICONS
 from striate.gtt.study import ProfileStudy
-from striate.gtt.support import FEW_IMAGES, FEWEST_TO_RESAMPLE
+from striate.gtt.support import FEWEST_TO_RESAMPLE
+from striate.gtt.wording import literal, mode_cautions, page, skipped_images, table
 
 _PAPER = {"light_transition": "-0.97", "dark_transition": "0.85", "edge_blur": "0.19"}
 _PAPER_COUNT = 3_300_000
-_LEADERS_SHOWN = 3
-_SKIPPED_SHOWN = 20
+_POOR_FIT = 0.2  # Twice the paper's model error.
 
 
-def literal(text: str) -> str:
-    """Return Markdown that shows users' text as it is, whatever it holds."""
-    line = " ".join(text.encode(errors="replace").decode().split())
-    fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
-    return f"{fence} {line} {fence}" if "`" in line else f"`{line}`"
-
-
-def cautions(study: ProfileStudy) -> list[str]:
+def cautions(study: ProfileStudy, model: TemplateModel | None) -> list[str]:
     """Return what a reader must know before trusting a study."""
-    notes = []
-    if study.images and study.fragile.any():
-        leaders = Counter(study.leading_images[:, study.fragile].ravel().tolist())
-        named = ", ".join(
-            f"{literal(study.images[image])} ({times / leaders.total():.0%})"
-            for image, times in leaders.most_common(_LEADERS_SHOWN)
-        )
+    notes = mode_cautions(study)
+    if model and model.error > _POOR_FIT:
         notes.append(
-            f"{study.fragile.sum()} of {len(study.phases)} bins rest on few images (under "
-            f"{FEW_IMAGES} effective), so they may describe those images and not the collection. "
-            f"They are most often led by {named}."
+            f"Edges and bars explain these modes poorly: the model error is {model.error:.2f}, "
+            "against the paper's 0.10. The fitted parameters are a rough summary at best."
         )
     if study.images and not np.isfinite(study.margin).all():
         notes.append(
@@ -52,14 +37,7 @@ def cautions(study: ProfileStudy) -> list[str]:
         )
     if study.settings.count < _PAPER_COUNT:
         notes.append("Fewer profiles than the paper's 3.3 million give more blurred modes.")
-    if not study.converged.all():
-        notes.append(f"{np.sum(~study.converged)} of {study.converged.size} climbs did not settle.")
     return notes
-
-
-def _table(heading: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
-    cells = list(heading)
-    return "\n".join(f"| {' | '.join(row)} |" for row in (cells, ["---"] * len(cells), *rows))
 
 
 def _number(value: float) -> str:
@@ -87,26 +65,24 @@ def _results(study: ProfileStudy, model: TemplateModel | None) -> Iterator[str]:
     ]
     rows.append(("model error", _number(model.error), "–", "0.10"))
     rows.append(("scatter between repeats", _number(study.scatter), "–", "0.15"))
-    yield _table(("quantity", "this study", "95% interval", "paper"), rows)
+    yield table(("quantity", "this study", "95% interval", "paper"), rows)
     light, edge, dark = np.bincount(model.weights.argmax(axis=1), minlength=3)
     yield (
         f"Light bars lead in {light} bins, edges in {edge} and dark bars in {dark}. Phases are in "
-        "radians, and lengths in filter scales. The intervals come from repeating the study on "
-        f"{len(study.resampled)} random halves of the images."
+        "radians, and lengths in filter scales."
     )
+    if halves := len(study.resampled):
+        yield f"The intervals come from repeating the study on {halves} halves of the images."
 
 
 def _data(study: ProfileStudy) -> Iterator[str]:
-    origin = f"{len(study.images)} images" if study.images else "noise"
     low, median, high = np.percentile(study.effective_images, [0, 50, 100])
     yield (
-        f"{study.drawn:,} profiles were drawn from {origin}. {study.clipped:,} were dropped as "
-        f"clipped and {study.flat:,} as flat. A mode rests on {median:.1f} effective images at the "
-        f"median, and on {low:.1f} to {high:.1f} in all."
+        f"{study.drawn:,} profiles were drawn from {study.origin}. {study.clipped:,} were "
+        f"dropped as clipped and {study.flat:,} as flat. A mode rests on {median:.1f} effective "
+        f"images at the median, and on {low:.1f} to {high:.1f} in all."
     )
-    if study.skipped:
-        yield f"Images skipped: {len(study.skipped)}."
-        yield "\n".join(f"- {literal(reason)}" for reason in study.skipped[:_SKIPPED_SHOWN])
+    yield from skipped_images(study)
     yield f"Striate {striate.__version__}, with {literal(study.settings.to_json())}"
 
 
@@ -122,7 +98,7 @@ def _controls(study: ProfileStudy, controls: Controls) -> Iterator[str]:
         for name, control in controls.studies.items()
     ]
     yield "Each is one repeat, so its distance includes the scatter of a repeat."
-    yield _table(("control", "compared with", "RMS normalised distance"), rows)
+    yield table(("control", "compared with", "RMS normalised distance"), rows)
     for name, reason in controls.failures.items():
         yield f"The {name} control could not be run: {literal(reason)}"
 
@@ -135,13 +111,10 @@ def report_text(
 ) -> str:
     """Return the report. `figures` has each picture's caption by file name."""
     sections = {
-        "Cautions": cautions(study),
+        "Cautions": cautions(study, model),
         "Results": list(_results(study, model)),
         "Data": list(_data(study)),
         "Controls": list(_controls(study, controls)) if controls else [],
         "Figures": [f"{caption}\n\n![]({name})" for name, caption in figures.items()],
     }
-    blocks = ["# The most likely profiles"]
-    for title, paragraphs in sections.items():
-        blocks += [f"## {title}", *paragraphs] if paragraphs else []
-    return "\n\n".join(blocks) + "\n"
+    return page("The most likely profiles", sections)

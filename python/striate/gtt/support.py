@@ -12,16 +12,15 @@ FEWEST_TO_RESAMPLE = 4
 """Images needed before halves of a collection mean anything."""
 
 
-def effective_images(weights: ArrayLike, images: ArrayLike) -> float:
+def effective_images(shares: ArrayLike) -> float:
     """Return (ΣW)² / ΣW², where W is the total weight of one image's samples.
 
     Examples
     --------
-    >>> effective_images([0.25, 0.25, 0.5], [0, 0, 1])
+    >>> effective_images([0.5, 0.5, 0])
     2.0
     """
-    totals = np.bincount(np.asarray(images), np.asarray(weights))
-    return float(totals.sum() ** 2 / np.sum(totals**2))
+    return float(np.sum(shares) ** 2 / np.sum(np.square(shares)))
 
 
 def random_halves(images: int, count: int, seed: int) -> list[NDArray[np.intp]]:

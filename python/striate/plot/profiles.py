@@ -47,11 +47,15 @@ def draw_jets(study: ProfileStudy) -> Figure:
     # A line is as likely to run one way as the other, so the flip to m1 ≥ 0 is undone by mirroring.
     first, second = np.concatenate([study.jets, study.jets * [-1, 1]]).T
     counts = np.histogram2d(second, first, 61, [(-reach, reach)] * 2)[0]
-    axes["a"].imshow(np.sqrt(counts), "gray", origin="lower", extent=(-reach, reach) * 2)
+    white = np.sqrt(np.percentile(counts, 99.5)) or None  # The peak at zero would hide the rest.
+    axes["a"].imshow(
+        np.sqrt(counts), "gray", vmax=white, origin="lower", extent=(-reach, reach) * 2
+    )
     axes["a"].set(xlabel="m1", ylabel="σ m2", title="Square root of the density of jets")
     axes["a"].locator_params(nbins=5)
     axes["b"].hist(radii, 60, range=(0, reach), color="0.4")
     axes["b"].set(xlabel="radius, with each image's range as 1", yticks=[])
+    axes["b"].locator_params("x", nbins=4)
     width = np.pi / len(study.phases)
     axes["c"].bar(study.phases, study.counts.mean(axis=0), width, color="0.4")
     axes["c"].set(xlabel="phase", ylabel="profiles")

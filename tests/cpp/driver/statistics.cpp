@@ -83,7 +83,11 @@ void climb(Trial& trial) {
   if (trial.one_in(3)) options.metric.assign(shape.columns, 2);
   const auto samples = trial.input<T>(shape, trial.content(shape));
   Mode mode;
-  trial.call(Heap::used, [&](const Execution& how) { mode = find_mode(samples, options, how); });
+  const View<const T> pieces[] = {samples, samples};
+  const bool twice = trial.one_in(3);
+  trial.call(Heap::used, [&](const Execution& how) {
+    mode = twice ? find_mode(pieces, options, how) : find_mode(samples, options, how);
+  });
   trial.record_all(mode.weights);
   for (const Peak& peak : mode.peaks) {
     trial.record(peak.score, peak.effective_samples, peak.iterations, peak.converged);

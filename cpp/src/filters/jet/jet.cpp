@@ -11,7 +11,7 @@ namespace {
 // Unlike a band-pass filter, a jet includes the image's level, so that too must fit float32.
 void write_checked(const Image& image, double sigma, int order, bool profile, Stack<float> out,
                    const Execution& execution) {
-  const Survey levels = survey(image, execution);
+  const Survey levels = survey_for_jet(image, execution);
   require_float_range(levels);
   require(std::abs(levels.mean) < 1e38, "the image's values are about ", levels.mean,
           ", too large for float32 results, so rescale the image");

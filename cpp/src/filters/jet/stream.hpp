@@ -31,6 +31,10 @@ class JetSink {
   ~JetSink() = default;
 };
 
+// As `survey`, but a mean that a few wild pixels have dragged away gives way to a typical value.
+// Jets are local, so those pixels should cost no precision elsewhere.
+Survey survey_for_jet(const Image& image, const Execution& execution);
+
 void require_jet(double sigma, int order);
 
 // Checks that an output has `each` planes of the images' shape for every image.

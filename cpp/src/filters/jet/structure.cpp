@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 #include "filters/jet/stream.hpp"
@@ -21,8 +22,16 @@ void require_classes(double sigma, double flatness) {
           "; it must be finite and at least 0");
 }
 
+// The labels need fourth powers of the jet. With the largest deviation near 2^24, those fit float32
+// for structure down to about 1e-15 of it.
+Survey survey_for_labels(const Image& image, const Execution& execution) {
+  Survey levels = survey_for_jet(image, execution);
+  levels.scale = std::max(std::ldexp(levels.scale, -24), std::numeric_limits<double>::min());
+  return levels;
+}
+
 FlatScore flat_score(double flatness, const Survey& levels) {
-  constexpr double kHuge = 1e18;  // beats any other score, and its square is still a float
+  constexpr double kHuge = 1e18;  // beats any other score
   const double offset = flatness * levels.mean / levels.scale;
   return {static_cast<float>(std::min(flatness, kHuge)),
           static_cast<float>(std::clamp(offset, -kHuge, kHuge))};
@@ -102,7 +111,8 @@ void basic_image_features(std::span<const Image> images, double sigma, Stack<std
   require_classes(sigma, options.flatness);
   require_planes(images, 1, labels.planes, labels.shape());
   for_each_image(labels.planes, labels.shape().size(), execution, [&](Index i) {
-    label_bifs(images[i], survey(images[i], execution), sigma, labels[i], options, execution);
+    label_bifs(images[i], survey_for_labels(images[i], execution), sigma, labels[i], options,
+               execution);
   });
 }
 
@@ -116,7 +126,7 @@ void bif_columns(std::span<const Image> images, double sigma, View<std::int64_t>
   require(counts.shape() == needed, "the counts must be ", needed, ", not ", counts.shape());
   for_each_image(counts.rows, images.empty() ? 0 : images[0].shape.size(), execution, [&](Index i) {
     const Image& image = images[i];
-    const Survey levels = survey(image, execution);
+    const Survey levels = survey_for_labels(image, execution);
     const Lease<ColumnWorkspace> workspace;
     const Stack<std::uint8_t> labels(workspace->labels.reserve(kColumnScales * image.shape.size()),
                                      kColumnScales, image.shape);
@@ -146,8 +156,8 @@ void gtt_classes(std::span<const Image> images, double sigma, Stack<std::uint8_t
   const PhaseLimit light = phase_limit(options.light_transition);
   const PhaseLimit dark = phase_limit(options.dark_transition);
   for_each_image(labels.planes, labels.shape().size(), execution, [&](Index i) {
-    label_pixels(images[i], survey(images[i], execution), sigma, options.flatness, labels[i],
-                 execution,
+    label_pixels(images[i], survey_for_labels(images[i], execution), sigma, options.flatness,
+                 labels[i], execution,
                  [&](auto kernels, auto terms, Index count, FlatScore flat, std::uint8_t* out) {
                    kernels.gtt(terms, count, flat, light, dark, out);
                  });

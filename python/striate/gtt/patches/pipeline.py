@@ -15,11 +15,13 @@ from striate._arrays import require_memory
 from striate._core import mode as _mode
 from striate._core import profiles as _profiles
 from striate.bif import CLASSES
+from striate.gtt.modes import BinSearch, gather, support
 from striate.gtt.patches.disk import TERMS, as_squares, black_space
 from striate.gtt.patches.sampling import Order, draw_jets, draw_patches
 from striate.gtt.patches.shapes import Cells, bif_labels, canonical_jets, shapes_of
 from striate.gtt.patches.study import PatchStudy
-from striate.gtt.runner import Runner, stages
+from striate.gtt.runner import MODES_IN_FLIGHT, Runner, stages
+from striate.gtt.settings import check_shared
 from striate.gtt.sources import (
     Encoding,
     Fault,
@@ -29,15 +31,12 @@ from striate.gtt.sources import (
     list_pictures,
     report_faults,
 )
-from striate.gtt.support import effective_images
-from striate.mode import find_mode
 
 _BYTES_PER_PATCH = 1000
 _PATCHES_PER_NOISE_SHEET = 20_000
 _PILOT_PER_CELL = 1000  # Leaves populations equal to within about 3%.
 _PILOT_PER_IMAGE = 200  # An image is judged flat or clipped throughout only on this many.
-_MOST_CELLS = _MOST_REPEATS = 1000
-_WINDOW = 16  # Cells in flight on an executor, each of which is copied to be sent.
+_MOST_CELLS = 1000
 
 
 def ml_patches(
@@ -73,7 +72,7 @@ def ml_patches(
         Of the jet.
     count : int
         Patches drawn in each repeat, shared equally among the images. Clipped and flat ones are
-        dropped. Each takes 1 kB, and at first order 3 kB.
+        dropped. Each takes 1 kB, and at first order 2 kB.
     repeats : int
         Studies with fresh patches, in the same cells.
     cells : (int, int, int)
@@ -88,7 +87,9 @@ def ml_patches(
     (1, 6, 19, 19)
     """
     imaging = Imaging(encoding, point_spread, keep_clipped=keep_clipped)
-    grid, needed = _checked(order, count, repeats, seed, cells, pessimism, shrinkage)
+    check_shared(repeats, seed, shrinkage)
+    needed = _mode.samples_needed(pessimism)
+    grid = _checked_grid(order, cells, count, needed)
     pictures: Sequence[Picture | None]
     if isinstance(source, str) and source == "gaussian":
         pictures = [None] * math.ceil(count / _PATCHES_PER_NOISE_SHEET)
@@ -108,14 +109,12 @@ def ml_patches(
             counts.append(np.sum([[len(piece) for piece in draw] for draw in draws], axis=0))
             _require_enough(counts[-1].min(), needed, count)
             owners = [part.task[1] for part in orders]
-            climb = partial(_cell_mode, pessimism, shrinkage, runner.share(math.prod(grid)), owners)
-            modes.append(runner.map(climb, [*zip(*draws, strict=True)], "finding modes", _WINDOW))
-            draws.clear()  # One repeat's patches are nearly all of the memory.
+            search = BinSearch(pessimism, shrinkage, runner.share(math.prod(grid)), owners)
+            by_cell = [*zip(*draws, strict=True)]
+            modes.append(runner.map(search, by_cell, "finding modes", MODES_IN_FLIGHT))
+            del draws, by_cell  # One repeat's patches are nearly all of the memory.
 
     names = tuple(picture.name for picture in pictures if picture)
-    locations, converged, samples, images, leaders = (
-        np.array([[mode[field] for mode in repeat] for repeat in modes]) for field in range(5)
-    )
     centres = canonical_jets(partition.centres.astype(np.float64))[:, : TERMS[order]]
     features = np.zeros((len(centres), len(CLASSES)))
     np.add.at(features, (partition.index(shapes_of(jets)), bif_labels(jets)), 1)
@@ -123,45 +122,27 @@ def ml_patches(
         order=order,
         grid=grid,
         shapes=partition.centres.astype(np.float64),
-        patches=as_squares(black_space(order).restore(locations, centres)),
-        effective_images=images if names else samples,
-        leading_images=np.where(bool(names), leaders, -1),
+        patches=as_squares(black_space(order).restore(gather(modes, "location"), centres)),
         counts=np.array(counts),
-        converged=converged,
         bif_shares=features / features.sum(axis=1, keepdims=True),
         drawn=count * repeats,
-        images=names,
         skipped=tuple(fault.message for fault in faults),
+        **support(modes, names),
     )
 
 
-def _checked(
-    order: int,
-    count: int,
-    repeats: int,
-    seed: int,
-    cells: tuple[int, ...],
-    pessimism: float,
-    shrinkage: float,
-) -> tuple[tuple[int, ...], int]:
-    """Return the grid of cells, and the patches that each cell needs."""
+def _checked_grid(order: int, cells: tuple[int, ...], count: int, needed: int) -> tuple[int, ...]:
+    """Return the grid of cells, if `count` patches can give each what it needs and fit memory."""
     if order not in TERMS:
         raise ValueError(f"order must be 1 or 2, not {order}")
     grid = tuple(map(operator.index, cells)) if order == 2 else (1, 1, 1)
     if len(grid) != 3 or min(grid) < 1 or math.prod(grid) > _MOST_CELLS:
         raise ValueError(f"cells must be 3 positive counts with a product of at most {_MOST_CELLS}")
-    if not 1 <= operator.index(repeats) <= _MOST_REPEATS:
-        raise ValueError(f"repeats must be from 1 to {_MOST_REPEATS}")
-    if operator.index(seed) < 0:
-        raise ValueError("seed must not be negative")
-    if not 0 <= shrinkage <= 1:
-        raise ValueError("shrinkage must be from 0 to 1")
-    needed = _mode.samples_needed(pessimism)
     if operator.index(count) < (fewest := 2 * needed * math.prod(grid)):
         raise ValueError(f"too few patches: count is {count}, and at least {fewest} are needed")
-    copies = 1 + 2 / math.prod(grid)  # Finding a cell's mode takes two more of its patches.
+    copies = 1 + 1 / math.prod(grid)  # The mode finder copies a cell.
     require_memory(int(copies * count * _BYTES_PER_PATCH), f"{count} patches", "lower the count")
-    return grid, needed
+    return grid
 
 
 def _orders(
@@ -193,18 +174,3 @@ def _require_enough(fewest: int, needed: int, count: int) -> None:
             f"too few patches: a cell has {fewest} that are neither flat nor clipped, and needs "
             f"{needed}. Raise the count above {count}, use fewer cells, or add more varied images"
         )
-
-
-def _cell_mode(
-    pessimism: float,
-    shrinkage: float,
-    threads: int,
-    owners: Sequence[int],
-    pieces: Sequence[NDArray[np.float32]],
-) -> tuple[NDArray[np.float64], bool, float, float, int]:
-    """Return the mode of one cell's patches, which come in pieces from the images `owners`."""
-    mode = find_mode(np.concatenate(pieces), pessimism, shrinkage, threads=threads)
-    images = np.repeat(owners, [len(piece) for piece in pieces])
-    support = effective_images(mode.weights, images)
-    leader = int(np.bincount(images, mode.weights).argmax())
-    return mode.location, mode.converged, mode.effective_samples, support, leader

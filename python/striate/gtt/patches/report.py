@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -10,39 +9,26 @@ import numpy as np
 from striate import io
 from striate.bif import CLASSES
 from striate.gtt.patches.study import PatchStudy
-from striate.gtt.support import FEW_IMAGES
+from striate.gtt.wording import mode_cautions, page, skipped_images, table
 
 FILES = ("patches.npz", "atlas.png", "patches.md")
 """The names that `write_results` writes."""
 
 
-def _overview(study: PatchStudy) -> list[str]:
+def _data(study: PatchStudy) -> list[str]:
     repeats, cells = study.counts.shape
-    origin = f"{len(study.images)} images" if study.images else "white noise"
     lines = [
-        f"- Order {study.order}, {repeats} x {study.drawn // repeats:,} patches from {origin}. "
-        f"{study.drawn - study.counts.sum():,} were clipped or flat, and were dropped.",
-        f"- Cells: {cells}, with {study.counts.min():,} to {study.counts.max():,} patches each.",
+        f"Order {study.order}, {repeats} x {study.drawn // repeats:,} patches from {study.origin}. "
+        f"{study.drawn - study.counts.sum():,} were clipped or flat, and were dropped. "
+        f"Cells: {cells}, with {study.counts.min():,} to {study.counts.max():,} patches each."
     ]
     if repeats > 1:
-        lines.append(f"- The scatter between repeats, which share images, is {study.scatter:.2f}.")
-    if not study.converged.all():
-        lines.append(f"- {(~study.converged).sum()} searches for a mode did not come to rest.")
-    if study.images and study.fragile.any():
-        leader, led = Counter(study.leading_images[0, study.fragile].tolist()).most_common(1)[0]
-        lines.append(
-            f"- **{study.fragile.sum()} of {cells} modes rest on fewer than {FEW_IMAGES} "
-            "effective images**, so they may describe those images and not the collection. They "
-            f"have red labels in the atlas. `{study.images[leader]}` leads in {led} of them."
-        )
-    return lines + [f"- Skipped: `{reason}`" for reason in study.skipped]
+        lines.append(f"The scatter between repeats, which share images, is {study.scatter:.2f}.")
+    return lines + skipped_images(study)
 
 
-def _by_feature(study: PatchStudy) -> list[str]:
-    lines = [
-        "| basic image feature | patches | cells | straightness | to variance icon | images |",
-        "|---|---|---|---|---|---|",
-    ]
+def _by_feature(study: PatchStudy) -> str:
+    rows = []
     labels, shares = study.bif_labels, study.bif_shares.mean(axis=0)
     figures = (
         (study.straightness, 2),
@@ -52,8 +38,9 @@ def _by_feature(study: PatchStudy) -> list[str]:
     for label, name in list(enumerate(CLASSES))[1:]:
         own = labels == label
         medians = [f"{np.median(f[own]):.{digits}f}" if own.any() else "" for f, digits in figures]
-        lines.append(f"| {name} | {shares[label]:.1%} | {own.sum()} | {' | '.join(medians)} |")
-    return lines
+        rows.append([name, f"{shares[label]:.1%}", str(own.sum()), *medians])
+    heading = "basic image feature", "patches", "cells", "straightness", "to variance icon"
+    return table([*heading, "images"], rows)
 
 
 def report(study: PatchStudy) -> str:
@@ -63,8 +50,14 @@ def report(study: PatchStudy) -> str:
         "over those cells. Straightness is 1 for a patch that varies along one direction only. "
         "The variance icon is what white noise would give. Images are effective images."
     )
-    parts = ["# The most likely patches", "\n".join(_overview(study)), f"![Atlas]({FILES[1]})"]
-    return "\n\n".join([*parts, "\n".join(_by_feature(study)), notes]) + "\n"
+    atlas = ["Red labels mark the modes that rest on few images.", f"![Atlas]({FILES[1]})"]
+    sections = {
+        "Cautions": mode_cautions(study),
+        "Atlas": atlas,
+        "Basic image features": [_by_feature(study), notes],
+        "Data": _data(study),
+    }
+    return page("The most likely patches", sections)
 
 
 def write_results(study: PatchStudy, folder: io.PathLike) -> None:

@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from striate import io
 from striate.gtt.black import apodized_distance
 from striate.gtt.patches.disk import APERTURE, FILTERS, TERMS, as_samples, as_squares
 from striate.gtt.patches.shapes import bif_labels, canonical_jets
-from striate.gtt.support import FEW_IMAGES
+from striate.gtt.results import Study, rms_scatter
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_FORMAT = ("patch study", 1)
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PatchStudy:
+class PatchStudy(Study):
     """The result of `ml_patches`.
 
     Attributes
@@ -57,14 +54,10 @@ class PatchStudy:
     grid: tuple[int, ...]
     shapes: NDArray[np.float64]
     patches: NDArray[np.float64]
-    effective_images: NDArray[np.float64]
-    leading_images: NDArray[np.int64]
-    counts: NDArray[np.int64]
-    converged: NDArray[np.bool_]
     bif_shares: NDArray[np.float64]
-    drawn: int
-    images: tuple[str, ...]
-    skipped: tuple[str, ...]
+
+    _FORMAT = ("patch study", 1)
+    _TUPLES = ("grid", "images", "skipped")
 
     @property
     def mean(self) -> NDArray[np.float64]:
@@ -96,14 +89,7 @@ class PatchStudy:
     @property
     def scatter(self) -> float:
         """The RMS normalised distance between repeats. They share images, so it flatters."""
-        first, second = np.triu_indices(len(self.patches), 1)
-        squares = self.distance(self.patches[first], self.patches[second]) ** 2
-        return float(np.sqrt(squares.mean())) if squares.size else np.nan
-
-    @property
-    def fragile(self) -> NDArray[np.bool_]:
-        """The cells whose modes rest on fewer than five effective images."""
-        return np.asarray(self.effective_images.mean(axis=0) < FEW_IMAGES)
+        return rms_scatter(self.patches, self.distance)
 
     @staticmethod
     def distance(first: ArrayLike, second: ArrayLike) -> NDArray[np.float64]:
@@ -112,9 +98,8 @@ class PatchStudy:
 
     def __repr__(self) -> str:
         repeats, cells = self.counts.shape
-        origin = f"{len(self.images)} images" if self.images else "noise"
         return (
-            f"PatchStudy({origin}, order {self.order}, {repeats} x {self.drawn // repeats} "
+            f"PatchStudy({self.origin}, order {self.order}, {repeats} x {self.drawn // repeats} "
             f"patches, {self.fragile.sum()} of {cells} cells rest on few images)"
         )
 
@@ -123,15 +108,3 @@ class PatchStudy:
         from striate.plot.patches import draw_atlas
 
         return draw_atlas(self)
-
-    def save(self, path: io.PathLike) -> None:
-        """Write a versioned ``.npz`` file, which `load` reads."""
-        io.save_arrays(path, *_FORMAT, {f.name: getattr(self, f.name) for f in fields(self)})
-
-    @classmethod
-    def load(cls, path: io.PathLike) -> PatchStudy:
-        """Read what `save` wrote."""
-        saved: dict[str, Any] = dict(io.load_arrays(path, *_FORMAT))
-        saved.update({name: int(saved[name]) for name in ("order", "drawn")})
-        saved.update({name: tuple(saved[name].tolist()) for name in ("grid", "images", "skipped")})
-        return cls(*(saved[field.name] for field in fields(cls)))
