@@ -13,7 +13,7 @@ mkdir -p "$out"
 outside=$(mktemp -d)
 trap 'rm -rf "$outside"' EXIT
 unset PYTHONPATH
-export CMAKE_GENERATOR=Ninja WINEPREFIX=$out/wine WINEDEBUG=-all
+export CMAKE_GENERATOR=Ninja WINEPREFIX=$outside/wine WINEDEBUG=-all
 
 # What a user without apt gets: FFTW from its source archive, and the pinned xsimd.
 upstream=(-DSTRIATE_BUILD_FFTW=ON ${STRIATE_FFTW_URL:+"-DSTRIATE_FFTW_URL=$STRIATE_FFTW_URL"})
