@@ -48,6 +48,14 @@ def stimulus(folder, cell, rng):
     return np.asarray(scene), np.asarray(mask) > 127, np.asarray(empty)
 
 
+def close_up(images, side=256):
+    """A stimulus cut down to the paper's size, around its target."""
+    mask = images[1]
+    corner = np.clip(np.argwhere(mask).mean(0) - side / 2, 0, np.subtract(mask.shape, side))
+    top, left = corner.astype(int)
+    return [image[top : top + side, left : left + side] for image in images]
+
+
 def column(chosen, name):
     return np.array([cell[name] for cell in chosen], float if name == "mean_seconds" else str)
 

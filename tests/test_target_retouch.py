@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 from scipy import ndimage
 
+import butterfly_scenes
 from striate import target
 from striate.target.viewing import viewed_pair
 from target_scenes import SHAPE, disk, eight_bit, texture, with_target
@@ -118,3 +119,12 @@ def test_filling_a_place_without_a_target_changes_far_less_than_a_target_does(se
         return target.distinctness(image, mask, pixels_per_degree=16).parts["pattern_difference"]
 
     assert oddness(filled) < oddness(blurred) / 2
+
+
+def test_on_photographs_a_fill_scores_under_half_of_a_butterfly(data, rng):
+    folder, real, filled = data / "butterflies", [], []
+    for cell in butterfly_scenes.cells(folder)[::40]:
+        scene, mask, empty = butterfly_scenes.close_up(butterfly_scenes.stimulus(folder, cell, rng))
+        real.append(target.vp(scene, target.empty_scene(scene, mask)))
+        filled.append(target.vp(empty, target.empty_scene(empty, mask)))
+    assert np.median(filled) < np.median(real) / 2

@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pytest
 import skimage.data
+from scipy import ndimage
 from scipy.stats import spearmanr
 
 import rgff_oracle as oracle
@@ -30,36 +31,71 @@ def pair():
     return empty + 0.3 * TARGETS["disk"], empty
 
 
-def equations_23_to_27(scene, empty, result, chosen, published):
+def saturated_patterns(scene, empty, result):
+    """Each pattern's filters after equation 24, in both images, and then all active filters'."""
     labels = result.labels
-    responses = [exact_responses(image)[labels >= 0] / scene.mean() for image in (scene, empty)]
-    saturated = [np.tanh(5 * r.real) + 1j * np.tanh(5 * r.imag) for r in responses]
-    gaps = []
-    for label in range(labels.max() + 1):
-        sums = [s[labels[labels >= 0] == label].sum(axis=0) for s in saturated]
-        ours = result.scene_patterns[label], result.empty_patterns[label]
-        np.testing.assert_allclose(ours, np.abs(sums), atol=1e-4 * ours[0].max())
-        # Extrema come from the maps just checked, since rounding decides between near ties.
-        points = oracle.peaks(ours[0])
-        radii = [oracle.radii(picture if published else ours[0]) for picture in ours]
-        shares = [abs(t) / (1 + abs(s).sum(axis=0)) for t, s in zip(sums, saturated, strict=True)]
-        a, b = (oracle.features(*each, points) for each in zip(sums, shares, radii, strict=True))
-        gap = oracle.differences(a, b)
-        gap[[0, 4]] *= 1 if published else a[1] + b[1]
-        gaps.append(gap)
-    units = np.hstack(gaps).max(axis=1) if published else np.array([np.pi / 2, 0.5, 0.15, 0.1, 0.5])
-    cubes = [(gap / units[:, None])[chosen].sum(axis=0) ** 3 for gap in gaps]
-    pooled = [np.cbrt(c.sum()) / len(c) if published else np.cbrt(c.mean()) for c in cubes]
-    return np.divide(pooled, len(pooled))
+    responses = np.array([exact_responses(image) for image in (scene, empty)]) / scene.mean()
+    saturated = np.tanh(5 * responses.real) + 1j * np.tanh(5 * responses.imag)
+    patterns = [saturated[:, labels == label] for label in range(labels.max() + 1)]
+    for filters, *ours in zip(patterns, result.scene_patterns, result.empty_patterns, strict=True):
+        np.testing.assert_allclose(ours, abs(filters.sum(axis=1)), atol=1e-4 * ours[0].max())
+    return patterns, saturated[:, labels >= 0]
 
 
-@METHODS
-@pytest.mark.parametrize("chosen", [[0, 1], [2, 3], [0, 1, 2, 3, 4]])
-def test_contributions_are_the_equations(pair, method, chosen):
+SUBSETS = pytest.mark.parametrize("chosen", [[0, 1], [2, 3], [0, 1, 2, 3, 4]])
+
+
+@SUBSETS
+def test_published_contributions_are_equations_23_to_27(pair, chosen):
     scene, empty = (image[27:70, 35:86] for image in pair)
-    result = vp_comparison(scene, empty, features=[FEATURES[k] for k in chosen], method=method)
-    expected = equations_23_to_27(scene, empty, result, chosen, method == "published")
+    result = vp_comparison(scene, empty, features=[FEATURES[k] for k in chosen], method="published")
+    patterns, active = saturated_patterns(scene, empty, result)
+    gaps = []
+    for filters, *ours in zip(patterns, result.scene_patterns, result.empty_patterns, strict=True):
+        # Extrema come from the maps just checked, since rounding decides between near ties.
+        points, radii = oracle.peaks(ours[0]), map(oracle.radii, ours)
+        sums = filters.sum(axis=1)
+        shares = abs(sums) / (1 + abs(active).sum(axis=1))
+        a, b = (oracle.features(*each, points) for each in zip(sums, shares, radii, strict=True))
+        gaps.append(oracle.differences(a, b))
+    units = np.hstack(gaps).max(axis=1, keepdims=True)
+    cubes = [(gap / units)[chosen].sum(axis=0) ** 3 for gap in gaps]
+    expected = [np.cbrt(c.sum()) / len(c) / len(cubes) for c in cubes]
     np.testing.assert_allclose(result.contributions, expected, rtol=2e-3)
+    assert result.light == 0
+
+
+def windows(maps, passes):
+    cells = maps.reshape(2, maps.shape[1] // 8, 8, -1, 8).mean(axis=(2, 4))
+    for axis in (1, 2) * passes:
+        cells = ndimage.convolve1d(cells, [0.25, 0.5, 0.25], axis, mode="nearest")
+    return cells.reshape(2, -1)
+
+
+def masked(values, floor):
+    return np.cbrt(np.mean(abs(values[0] - values[1]) ** 3)) / np.hypot(values[1].std(), floor)
+
+
+@SUBSETS
+def test_default_contributions_are_the_documented_formula(pair, chosen):
+    scene, empty = (image[24:72, 32:88] for image in pair)
+    result = vp_comparison(scene, empty, features=[FEATURES[k] for k in chosen])
+    patterns, _ = saturated_patterns(scene, empty, result)
+    floors = 0.01, 0.006, 0.0015, 0.0004, 0.0015
+    for filters, ours in zip(patterns, result.contributions, strict=True):
+        u = abs(filters).mean(axis=1) + 0.01
+        mean = windows(u, 2)
+        variance = windows(u**2, 2) - mean**2
+        congruency = windows(abs(filters.mean(axis=1)), 2) / mean
+        entropy = np.log(mean) - windows(u * np.log(u), 2) / mean
+        features = np.sort([congruency, mean, np.sqrt(variance), variance / mean, entropy])
+        features[1] = mean
+        expected = sum(masked(features[k], floors[k]) for k in chosen) / len(patterns)
+        assert ours == pytest.approx(expected, rel=2e-3)
+    light = windows(np.stack([scene, empty]), 4) / scene.mean()
+    assert result.light == pytest.approx(
+        2 * masked(light / (1 + light), 0.01) * (1 in chosen), 1e-4
+    )
 
 
 @METHODS
@@ -82,6 +118,14 @@ def test_it_rises_with_contrast(name, target):
     empty, contrasts = background(name), np.linspace(0.03, 0.4, 10)
     scores = [vp(empty + contrast * TARGETS[target], empty) for contrast in contrasts]
     assert spearmanr(contrasts, scores).statistic >= 0.95
+
+
+@pytest.mark.parametrize("name", ["grass", "gravel", "brick"])
+def test_it_rises_as_another_texture_fades_in(name):
+    empty, opacities = background(name), np.linspace(0.1, 1, 10)
+    change = (background("camera") - empty) * (np.hypot(Y - 50, X - 60) < 20)
+    scores = [vp(empty + opacity * change, empty) for opacity in opacities]
+    assert spearmanr(opacities, scores).statistic >= 0.95
 
 
 @METHODS
@@ -108,9 +152,9 @@ def test_what_is_ignored_does_not_count(pair):
 
 
 def test_a_target_on_black_and_tiny_scenes_are_finite(rng):
-    assert 0 < vp(TARGETS["disk"], np.zeros(X.shape)) < 100
+    assert 0 < vp(TARGETS["disk"], np.zeros(X.shape)) < np.inf
     for shape in ((1, 2), (2, 64), (4, 4)):
-        assert 0 <= vp(rng.random(shape), rng.random(shape)) < 100
+        assert 0 <= vp(rng.random(shape), rng.random(shape)) < np.inf
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,6 @@ import butterfly_scenes as study
 from striate import batch, psychophysics, target
 
 LUMA = np.array([0.2126, 0.7152, 0.0722], np.float32) / 255
-CROP = 256
 
 
 def colour_distance(scene, mask, empty):
@@ -29,14 +28,9 @@ def colour_distance(scene, mask, empty):
     return np.log1p(np.sqrt(squares)).mean()
 
 
-def crop_around(mask):
-    top, left = np.clip(np.argwhere(mask).mean(0) - CROP / 2, 0, np.subtract(mask.shape, CROP))
-    return np.s_[int(top) : int(top) + CROP, int(left) : int(left) + CROP]
-
-
 def fills(stimulus):
     """VP_T and distinctness of the target, and of two fills of the same place without it."""
-    scene, mask, empty = (part[crop_around(stimulus[1])] for part in stimulus)
+    scene, mask, empty = study.close_up(stimulus)
     clone, smooth = target.empty_scene(empty, mask), inpaint_biharmonic(empty, mask, channel_axis=2)
 
     def score(image):
@@ -52,7 +46,8 @@ def fills(stimulus):
 
 def measure(stimulus):
     scene, mask, empty = stimulus
-    near = crop_around(mask)
+    near, near_mask, near_empty = study.close_up(stimulus)
+    filled = target.empty_scene(near, near_mask, threads=1)
     result = target.distinctness(scene, mask, threads=1)
     return {
         "distinctness, default weights": result.score,
@@ -61,9 +56,10 @@ def measure(stimulus):
         "Mahalanobis colour distance in Lab": colour_distance(scene, mask, empty),
         "gabrat": target.gabrat(scene, mask, threads=1),
         "gabrat, 4 angles": target.gabrat(scene, mask, angles=4, threads=1),
-        "vp": target.vp(scene[near], empty[near], threads=1),
-        "vp, published": target.vp(scene[near], empty[near], method="published", threads=1),
-        "rmse": np.sqrt(np.mean((scene[near] @ LUMA - empty[near] @ LUMA) ** 2)),
+        "vp": target.vp(near, near_empty, threads=1),
+        "vp, against `empty_scene`": target.vp(near, filled, threads=1),
+        "vp, published": target.vp(near, near_empty, method="published", threads=1),
+        "rmse": np.sqrt(np.mean((near @ LUMA - near_empty @ LUMA) ** 2)),
     }
 
 
@@ -91,7 +87,7 @@ def main():
         overall, within = study.correlations(held_out[own], np.array(cells)[own])
         print(f"| {habitat} | {overall:.2f} | {within:.2f} |")
 
-    rows = [fills(study.stimulus(folder, cell, rng)) for cell in cells[::20]]
+    rows = [fills(study.stimulus(folder, cell, rng)) for cell in cells[::10]]
     print("\n| under the mask | median VP_T | median distinctness |\n|---|---|---|")
     for name in rows[0]:
         vp, score = np.median([row[name] for row in rows], axis=0)

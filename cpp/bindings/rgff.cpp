@@ -96,6 +96,14 @@ const Area kRgff("rgff", [](py::module_& area) {
         });
       },
       "scene"_a, "empty"_a, "groups"_a, "options"_a, "pictures"_a.noconvert(), "threads"_a);
+  area.def("light_contribution", [](const py::array& with, const py::array& without,
+                                    const Options& options, int threads) {
+    const Image scene = to_image(with);
+    const Image empty = to_image(without);
+    return released(threads, [&](const Execution& execution) {
+      return light_contribution(scene, empty, options, execution);
+    });
+  });
   area.def("pattern_contributions",
            [](const std::vector<PatternDifference>& patterns, const Options& options) {
              return to_array(pattern_contributions(patterns, options));

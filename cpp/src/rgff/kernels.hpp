@@ -17,7 +17,6 @@ struct FeaturePair {
   const float* second;
   bool phase;  // differences fold into [0, pi / 2] (equation 8)
   float weight;
-  const float* factors = nullptr;  // further weights, one per point
 };
 
 template <Simd>
@@ -30,6 +29,10 @@ struct Kernels {
   // Adds tanh(gain * part) to each part's sums, and the magnitude of the two to `totals`.
   static void saturate(const float* even, const float* odd, float gain, Index count,
                        float* even_sums, float* odd_sums, float* totals);
+  // With u = gain * energy + offset, adds to four rows of `count` sums: gain * hypot(even, odd), u,
+  // u^2 and u ln u.
+  static void add_moments(const float* even, const float* odd, const float* energy, float gain,
+                          float offset, Index count, float* sums);
 
   static float largest_difference(FeaturePair pair, Index count);
   // The sum over points of (sum over pairs of weight * difference) ^ exponent.

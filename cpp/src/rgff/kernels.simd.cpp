@@ -101,6 +101,24 @@ void Kernels<level>::saturate(const float* even, const float* odd, float gain, I
 }
 
 template <Simd level>
+void Kernels<level>::add_moments(const float* even, const float* odd, const float* energy,
+                                 float gain, float offset, Index count, float* sums) {
+  for_vectors(count, [=](Index i, auto lanes) {
+    const auto add_to = [=](Index row, Floats term) {
+      float* sum = sums + row * count + i;
+      store_first(sum, load_first(sum, lanes) + term, lanes);
+    };
+    const Floats e = load_first(even + i, lanes);
+    const Floats o = load_first(odd + i, lanes);
+    const Floats u = load_first(energy + i, lanes) * gain + offset;
+    add_to(0, xsimd::sqrt(e * e + o * o) * gain);
+    add_to(1, u);
+    add_to(2, u * u);
+    add_to(3, u * xsimd::log(u));
+  });
+}
+
+template <Simd level>
 float Kernels<level>::largest_difference(FeaturePair pair, Index count) {
   Floats largest(0.F);
   for_vectors(count, [&](Index i, auto lanes) {
@@ -119,9 +137,7 @@ double Kernels<level>::pool(const FeaturePair* pairs, int pair_count, Index coun
     for_vectors(count - first < kRun ? count - first : kRun, [&](Index i, auto lanes) {
       Floats distance(0.F);
       for (int k = 0; k < pair_count; ++k) {
-        Floats weight(pairs[k].weight);
-        if (pairs[k].factors != nullptr) weight *= load_first(pairs[k].factors + first + i, lanes);
-        distance += difference(pairs[k], first + i, lanes) * weight;
+        distance += difference(pairs[k], first + i, lanes) * pairs[k].weight;
       }
       if (exponent == 2) {
         sum += distance * distance;

@@ -1,15 +1,25 @@
 // Section 6.3: the difference between a scene's patterns and an empty scene's.
 #include "striate/vp.hpp"
 
+#include <numeric>
+
 #include "local/internal.hpp"
 #include "rgff/checks.hpp"
 #include "rgff/maps.hpp"
+#include "rgff/windows.hpp"
 
 namespace striate::rgff {
 namespace {
 
 constexpr Index kBatchBytes = Index{256} << 20;
-constexpr Index kLeastBatch = 4;
+constexpr Index kLeastBatch = 3;
+// The least spread that a feature is taken to have: about a quarter of that in a photograph of
+// vegetation. Even on a blank, a difference must be this large to be seen.
+constexpr std::array<double, kFeatureCount> kLeastSpread = {0.01, 0.006, 0.0015, 0.0004, 0.0015};
+constexpr double kLeastLightSpread = 0.01;
+// With this weight, light and energy count about equally for targets in natural scenes.
+constexpr double kLightWeight = 2;
+constexpr double kExponent = 3;
 
 struct PatternWorkspace {
   Buffer<float> planes;
@@ -17,31 +27,30 @@ struct PatternWorkspace {
   std::vector<float> largest;
 };
 
-// A pattern's fixation points in the scene, and their disks.
-struct Disks {
-  std::vector<Point> points;
-  std::vector<double> radii;
-};
-
 // The sums of saturated responses (equations 23 and 24) for some groups of filters, in one image.
+// Magnitudes are summed over each group, or into one total for equation 25.
 class SaturatedPatterns {
  public:
   SaturatedPatterns(const BankPlan& plan, std::span<const std::vector<int>> groups,
-                    std::span<const int> active, const Execution& execution)
-      : groups_of_(plan.filters()), active_(active), execution_(execution) {
+                    std::span<const int> active, bool one_total, const Execution& execution)
+      : groups_(groups),
+        groups_of_(plan.filters()),
+        active_(active),
+        one_total_(one_total),
+        execution_(execution) {
     for (Index group = 0; group < std::ssize(groups); ++group) {
       for (const int filter : groups[group]) groups_of_[filter].push_back(group);
     }
     const Shape shape = plan.shape();
-    const Index planes = 2 * std::ssize(groups) + 2;
+    const Index planes = one_total ? 2 * std::ssize(groups) + 2 : 3 * std::ssize(groups);
     planes_ = {workspace_->planes.reserve(planes * shape.size()), planes, shape};
-    const Shape rows{2 * worker_count(execution), round_up(shape.columns, kMaxLanes)};
+    const Shape rows{3 * worker_count(execution), round_up(shape.columns, kMaxLanes)};
     rows_ = {workspace_->rows.reserve(rows.size()), rows};
   }
 
   void filter(const Spectrum& spectrum, double luminance) {
     const Index size = planes_.shape().size();
-    parallel_for(planes_.planes - 1, execution_,
+    parallel_for(planes_.planes - (one_total_ ? 1 : 0), execution_,
                  [&](Index plane, int) { std::fill_n(planes_[plane].data, size, 0.F); });
     // Equation 24 is tanh(z tau / 2).
     const auto gain = static_cast<float>(std::min(kTau / 2 * spectrum.scale() / luminance, 1e30));
@@ -54,44 +63,50 @@ class SaturatedPatterns {
                     sink, execution_);
   }
 
-  // Equation 23 into the spare plane. Returns its largest value.
-  float take_magnitude(Index group) {
+  // Equation 23. Returns its largest value.
+  float magnitude(Index group, View<float> out) {
     std::vector<float>& largest = workspace_->largest;
-    largest.resize(spare().rows);
+    largest.resize(out.rows);
     for_rows([&](auto k, Index y, Index columns) {
-      k.magnitude(even(group).row(y), odd(group).row(y), columns, spare().row(y));
-      largest[y] = k.copy(spare().row(y), columns, spare().row(y)).largest;
+      k.magnitude(even(group).row(y), odd(group).row(y), columns, out.row(y));
+      largest[y] = k.copy(out.row(y), columns, out.row(y)).largest;
     });
     return *std::max_element(largest.begin(), largest.end());
   }
 
-  [[nodiscard]] View<const float> magnitude() const { return spare(); }
+  [[nodiscard]] FeatureLists in_windows(Index group) const {
+    return window_features({even(group), odd(group), total(group), std::ssize(groups_[group])},
+                           execution_);
+  }
 
-  // T1-T5 after take_magnitude. That is copied to `picture`, if given, and becomes equation 25.
-  std::array<std::vector<float>, kFeatureCount> measure(Index group, const Disks& disks,
-                                                        View<float> picture) {
-    const View<float> shares = spare();
+  // T1-T5 as published. If there are no points yet, this image's peaks become them.
+  FeatureLists at_points(Index group, std::vector<Point>& points) {
+    const View<float> shares = planes_[planes_.planes - 1];
+    const float largest = magnitude(group, shares);
+    if (points.empty()) strong_peaks(shares, largest, points, execution_);
+    std::vector<double> radii(points.size());
+    nearest_minima<float>(shares, points, radii, execution_);
     for_rows([&](auto k, Index y, Index columns) {
-      if (picture.data != nullptr) std::copy_n(spare().row(y), columns, picture.row(y));
-      k.share(spare().row(y), total().row(y), static_cast<float>(kSigma * kSigma), columns,
+      k.share(shares.row(y), total(group).row(y), static_cast<float>(kSigma * kSigma), columns,
               shares.row(y));
     });
-    std::array<std::vector<float>, kFeatureCount> features;
-    for (std::vector<float>& feature : features) feature.resize(disks.points.size());
-    for (std::size_t p = 0; p < disks.points.size(); ++p) {
-      const auto [y, x] = disks.points[p];
+    FeatureLists features;
+    for (std::vector<float>& feature : features) feature.resize(points.size());
+    for (std::size_t p = 0; p < points.size(); ++p) {
+      const auto [y, x] = points[p];
       features[0][p] = phase_of(even(group)(y, x), odd(group)(y, x));
       features[1][p] = shares(y, x);
     }
-    measure_disks(shares, disks.points, disks.radii, features, execution_);
+    measure_disks(shares, points, radii, features, execution_);
     return features;
   }
 
  private:
   [[nodiscard]] View<float> even(Index group) const { return planes_[2 * group]; }
   [[nodiscard]] View<float> odd(Index group) const { return planes_[2 * group + 1]; }
-  [[nodiscard]] View<float> total() const { return planes_[planes_.planes - 2]; }
-  [[nodiscard]] View<float> spare() const { return planes_[planes_.planes - 1]; }
+  [[nodiscard]] View<float> total(Index group) const {
+    return planes_[2 * std::ssize(groups_) + (one_total_ ? 0 : group)];
+  }
 
   template <class Body>
   void for_rows(const Body& body) const {
@@ -106,31 +121,35 @@ class SaturatedPatterns {
   void add_tile(const Tile& tile, float gain) const {
     const std::vector<Index>& groups = groups_of_[tile.filter];
     const Index columns = tile.shape.columns;
-    float* own_even = rows_.row(2 * tile.worker);
-    float* own_odd = rows_.row(2 * tile.worker + 1);
+    float* own_even = rows_.row(3 * tile.worker);
+    float* own_odd = own_even + rows_.stride;
+    float* own_total = own_odd + rows_.stride;
     dispatch<Kernels>([&](auto k) {
       for (Index row = 0; row < tile.shape.rows; ++row) {
         const Index y = tile.top + row;
-        const auto saturate = [&](float* even_sums, float* odd_sums) {
+        const auto saturate = [&](float* even_sums, float* odd_sums, float* totals) {
           k.saturate(tile.even.row(row), tile.odd.row(row), gain, columns, even_sums, odd_sums,
-                     total().row(y));
+                     totals);
         };
         if (groups.size() == 1) {
-          saturate(even(groups[0]).row(y), odd(groups[0]).row(y));
+          saturate(even(groups[0]).row(y), odd(groups[0]).row(y), total(groups[0]).row(y));
           continue;
         }
-        std::fill_n(own_even, 2 * rows_.stride, 0.F);
-        saturate(own_even, own_odd);
+        std::fill_n(own_even, 3 * rows_.stride, 0.F);
+        saturate(own_even, own_odd, one_total_ ? total(0).row(y) : own_total);
         for (const Index group : groups) {
           k.add(own_even, columns, even(group).row(y));
           k.add(own_odd, columns, odd(group).row(y));
+          if (!one_total_) k.add(own_total, columns, total(group).row(y));
         }
       }
     });
   }
 
+  std::span<const std::vector<int>> groups_;
   std::vector<std::vector<Index>> groups_of_;
   std::span<const int> active_;
+  bool one_total_;
   const Execution& execution_;
   Lease<PatternWorkspace> workspace_;
   Stack<float> planes_;
@@ -161,6 +180,62 @@ float largest_difference(std::span<const PatternDifference> patterns, int featur
   return largest;
 }
 
+std::vector<double> published_distances(std::span<const PatternDifference> patterns,
+                                        unsigned features, double exponent) {
+  std::array<float, kFeatureCount> weights{};
+  for (int k = 0; k < kFeatureCount; ++k) {
+    if (has_feature(features, k)) weights[k] = reciprocal(largest_difference(patterns, k));
+  }
+  std::vector<double> distances;
+  for (const PatternDifference& pattern : patterns) {
+    std::array<FeaturePair, kFeatureCount> pairs{};
+    for (int k = 0; k < kFeatureCount; ++k) {
+      pairs[k] = {pattern.scene[k].data(), pattern.empty[k].data(), k == 0, weights[k]};
+    }
+    const Index count = std::ssize(pattern.scene[0]);
+    const double sum = dispatch<Kernels>(
+        [&](auto k) { return k.pool(pairs.data(), kFeatureCount, count, exponent); });
+    distances.push_back(std::pow(sum, 1 / exponent) / static_cast<double>(count));
+  }
+  return distances;
+}
+
+// The power mean of the differences, over the spread of `empty`: clutter masks a difference.
+double masked_difference(std::span<const float> scene, std::span<const float> empty,
+                         double least_spread, double exponent) {
+  const auto count = static_cast<double>(empty.size());
+  const double mean = std::accumulate(empty.begin(), empty.end(), 0.0) / count;
+  double squares = 0;
+  for (const float value : empty) squares += (value - mean) * (value - mean);
+  const double spread = std::sqrt(squares / count + least_spread * least_spread);
+  const FeaturePair pair{scene.data(), empty.data(), false, static_cast<float>(1 / spread)};
+  const double sum =
+      dispatch<Kernels>([&](auto k) { return k.pool(&pair, 1, std::ssize(empty), exponent); });
+  return std::pow(sum / count, 1 / exponent);
+}
+
+std::vector<double> standard_distances(std::span<const PatternDifference> patterns,
+                                       unsigned features, double exponent) {
+  std::vector<double> distances;
+  for (const PatternDifference& pattern : patterns) {
+    double& distance = distances.emplace_back();
+    for (int k = 0; k < kFeatureCount; ++k) {
+      if (!has_feature(features, k)) continue;
+      distance += masked_difference(pattern.scene[k], pattern.empty[k], kLeastSpread[k], exponent);
+    }
+  }
+  return distances;
+}
+
+void require_one_size(Shape scene, Shape empty) {
+  require(scene == empty, "the scene is ", scene, ", but the empty scene is ", empty);
+}
+
+void require_luminance(double mean) {
+  require(mean > 0, "the scene's mean is ", mean,
+          "; contrast needs luminances, whose mean is positive");
+}
+
 }  // namespace
 
 std::vector<std::vector<int>> members(const Clusters& clusters) {
@@ -178,41 +253,31 @@ std::vector<PatternDifference> compare_patterns(const Spectrum& scene, const Spe
                                                 const Execution& execution) {
   const Shape shape = scene.plan().shape();
   const Index count = std::ssize(groups);
-  require(empty.plan().shape() == shape, "the scene is ", shape, ", but the empty scene is ",
-          empty.plan().shape());
+  require_one_size(shape, empty.plan().shape());
   require(empty.plan().filters() == scene.plan().filters(), "both scenes must use one bank");
   require(pictures.planes == 0 || (pictures.planes == 2 * count && pictures.shape() == shape),
           "pictures needs two planes of ", shape, " for each group");
   require(!scene.constant() || empty.constant(),
           "the scene is constant and the empty scene is not; the one with the target comes first");
-  require(count == 0 || scene.mean() > 0, "the scene's mean is ", scene.mean(),
-          "; contrast needs luminances, whose mean is positive");
+  if (count > 0) require_luminance(scene.mean());
   const std::vector<int> active = union_of(groups, scene.plan().filters());
 
   std::vector<PatternDifference> differences(count);
-  const auto picture = [&](Index plane) {
-    return pictures.planes > 0 ? pictures[plane] : View<float>{};
-  };
-  const Index batch = std::max(kLeastBatch, kBatchBytes / (8 * shape.size()));
+  const Index batch = std::max(kLeastBatch, kBatchBytes / (12 * shape.size()));
   for (Index first = 0; first < count; first += batch) {
     const Index size = std::min(batch, count - first);
-    SaturatedPatterns patterns(scene.plan(), groups.subspan(first, size), active, execution);
-    std::vector<Disks> disks(size);
-    patterns.filter(scene, scene.mean());
-    for (Index g = 0; g < size; ++g) {
-      const float largest = patterns.take_magnitude(g);
-      strong_peaks(patterns.magnitude(), largest, disks[g].points, execution);
-      disks[g].radii.resize(disks[g].points.size());
-      nearest_minima(patterns.magnitude(), disks[g].points, disks[g].radii, execution);
-      differences[first + g].scene = patterns.measure(g, disks[g], picture(first + g));
-    }
-    patterns.filter(empty, scene.mean());
-    for (Index g = 0; g < size; ++g) {
-      patterns.take_magnitude(g);
-      if (options.published()) {
-        nearest_minima(patterns.magnitude(), disks[g].points, disks[g].radii, execution);
+    SaturatedPatterns patterns(scene.plan(), groups.subspan(first, size), active,
+                               options.published(), execution);
+    std::vector<std::vector<Point>> points(size);
+    for (const bool with_target : {true, false}) {
+      patterns.filter(with_target ? scene : empty, scene.mean());
+      for (Index g = 0; g < size; ++g) {
+        if (pictures.planes > 0)
+          patterns.magnitude(g, pictures[(with_target ? 0 : count) + first + g]);
+        PatternDifference& difference = differences[first + g];
+        (with_target ? difference.scene : difference.empty) =
+            options.published() ? patterns.at_points(g, points[g]) : patterns.in_windows(g);
       }
-      differences[first + g].empty = patterns.measure(g, disks[g], picture(count + first + g));
     }
   }
   return differences;
@@ -221,8 +286,6 @@ std::vector<PatternDifference> compare_patterns(const Spectrum& scene, const Spe
 std::vector<double> pattern_contributions(std::span<const PatternDifference> patterns,
                                           const Options& options) {
   validate(options);
-  const unsigned features = options.features.value_or(kAllFeatures);
-  const double exponent = options.exponent.value_or(3);
   for (const PatternDifference& pattern : patterns) {
     for (int k = 0; k < kFeatureCount; ++k) {
       const std::size_t points = pattern.scene[0].size();
@@ -230,34 +293,25 @@ std::vector<double> pattern_contributions(std::span<const PatternDifference> pat
               "a pattern needs every feature at each of its points");
     }
   }
-  std::array<float, kFeatureCount> weights{};
-  for (int k = 0; k < kFeatureCount; ++k) {
-    if (has_feature(features, k)) {
-      weights[k] =
-          reciprocal(options.published() ? largest_difference(patterns, k) : kFeatureUnits[k]);
-    }
-  }
-
-  std::vector<double> contributions;
-  for (const PatternDifference& pattern : patterns) {
-    std::array<FeaturePair, kFeatureCount> pairs{};
-    for (int k = 0; k < kFeatureCount; ++k) {
-      pairs[k] = {pattern.scene[k].data(), pattern.empty[k].data(), k == 0, weights[k]};
-    }
-    const Index count = std::ssize(pattern.scene[0]);
-    std::vector<float> strength(pattern.scene[1]);
-    if (!options.published()) {
-      for (Index p = 0; p < count; ++p) strength[p] += pattern.empty[1][p];
-      pairs[0].factors = pairs[4].factors = strength.data();
-    }
-    const double sum = dispatch<Kernels>(
-        [&](auto k) { return k.pool(pairs.data(), kFeatureCount, count, exponent); });
-    const auto points = static_cast<double>(count);
-    const double distance = options.published() ? std::pow(sum, 1 / exponent) / points
-                                                : std::pow(sum / points, 1 / exponent);
-    contributions.push_back(distance / static_cast<double>(patterns.size()));
-  }
+  const auto distances = options.published() ? published_distances : standard_distances;
+  std::vector<double> contributions = distances(patterns, options.features.value_or(kAllFeatures),
+                                                options.exponent.value_or(kExponent));
+  for (double& term : contributions) term /= static_cast<double>(patterns.size());
   return contributions;
+}
+
+double light_contribution(const Image& scene, const Image& empty, const Options& options,
+                          const Execution& execution) {
+  validate(options);
+  require_one_size(scene.shape, empty.shape);
+  if (options.published() || (options.features.value_or(kAllFeatures) & kEnergy) == 0) return 0;
+  const Survey with = survey(scene, execution);
+  const Survey without = survey(empty, execution);
+  if (with.constant() && without.constant()) return 0;
+  require_luminance(with.mean);
+  return kLightWeight * masked_difference(window_light(scene, with, with.mean, execution),
+                                          window_light(empty, without, with.mean, execution),
+                                          kLeastLightSpread, options.exponent.value_or(kExponent));
 }
 
 }  // namespace striate::rgff

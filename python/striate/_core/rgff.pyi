@@ -59,6 +59,9 @@ def compare_patterns(
     pictures: NDArray[np.float32],
     threads: int,
 ) -> list[PatternDifference]: ...
+def light_contribution(
+    scene: NDArray[Any], empty: NDArray[Any], options: Options, threads: int, /
+) -> float: ...
 def pattern_contributions(
     patterns: Sequence[PatternDifference], options: Options, /
 ) -> NDArray[np.float64]: ...

@@ -108,6 +108,7 @@ def comparison_figure(
     contributions: NDArray[np.float64],
     detections: NDArray[np.float32],
     detector: int,
+    heading: str,
 ) -> Figure:
     """The scene above the empty scene: the thresholded detector, then the leading patterns."""
     panels = [(detections[0], detections[1], f"detector (pattern {detector}, thresholded)")]
@@ -115,7 +116,7 @@ def comparison_figure(
         panels.append((scene[label], empty[label], f"pattern {label}: {contributions[label]:.3g}"))
     tall = float(np.clip(scene.shape[1] / scene.shape[2], 0.4, 1.6))
     figure = plt.figure(figsize=(3.2 * len(panels), 6.4 * tall + 1), layout="constrained")
-    figure.suptitle(f"VP_T = {contributions.sum():.3g}")
+    figure.suptitle(heading)
     for column, (with_target, without, title) in enumerate(panels, 1):
         above, below = (figure.add_subplot(2, len(panels), column + k) for k in (0, len(panels)))
         _picture(above, with_target, title, float(with_target.max()))

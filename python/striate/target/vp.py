@@ -27,6 +27,8 @@ class PatternComparison:
     ----------
     contributions : (n,) ndarray
         Each pattern's term of equation 27.
+    light : float
+        The default method's term for light that varies too slowly for the bank.
     labels : (scales, orientations) ndarray
         Each filter's pattern, or -1 if it is inactive.
     scene_patterns, empty_patterns : (n, H, W) float32 ndarray
@@ -34,6 +36,7 @@ class PatternComparison:
     """
 
     contributions: NDArray[np.float64]
+    light: float
     labels: NDArray[np.int32]
     scene_patterns: NDArray[np.float32]
     empty_patterns: NDArray[np.float32]
@@ -43,8 +46,8 @@ class PatternComparison:
 
     @property
     def score(self) -> float:
-        """VP_T."""
-        return float(self.contributions.sum())
+        """VP_T: the sum of `contributions` and `light`."""
+        return float(self.contributions.sum()) + self.light
 
     @property
     def detector(self) -> int:
@@ -71,9 +74,11 @@ class PatternComparison:
         """Draw the thresholded detector and the patterns that contribute most, in both images."""
         from striate.plot.rgff import comparison_figure
 
-        detections = self.detections()
+        patterns = self.scene_patterns, self.empty_patterns
+        share = f", of which light is {self.light:.3g}" if self.light else ""
+        title = f"VP_T = {self.score:.3g}{share}"
         return comparison_figure(
-            self.scene_patterns, self.empty_patterns, self.contributions, detections, self.detector
+            *patterns, self.contributions, self.detections(), self.detector, title
         )
 
 
@@ -119,13 +124,15 @@ def _compare(
     maps = output(None, shape, np.float32, pair[0])
     compared = stages.compare_patterns(spectra[0], spectra[1], groups, measured, maps, count)
     differences = dict(zip(groups, compared, strict=True))
+    light = stages.light_contribution(*pair, measured, count)
     return [
         PatternComparison(
             stages.pattern_contributions([differences[tuple(g)] for g in clusters.members], one),
+            light if "energy" in subset else 0.0,
             clusters.labels.reshape(DEFAULT_BANK.shape),
             *maps,
         )
-        for clusters, one in zip(clusterings, pooling, strict=True)
+        for clusters, one, subset in zip(clusterings, pooling, subsets, strict=True)
     ]
 
 
@@ -157,8 +164,9 @@ def vp(
     features : names
         Any of "phase", "energy", "std", "contrast" and "entropy" (the paper's T1-T5).
     method : {"default", "published"}
-        The default rises with the target's contrast. "published" follows the text, which
-        normalises by the pair's own largest difference and so cancels that contrast.
+        The default compares texture, in units of the empty scene's own variation, and rises with
+        the target's contrast. "published" follows the text, which compares point by point and
+        normalises by the pair's own largest difference, so cancelling that contrast.
     pixels_per_degree, surround, ignore : optional
         The scale, the region to compare and what to leave out, as for `distinctness`.
     seed : int

@@ -66,6 +66,11 @@ SCENARIO_OF(vp) {
         compare_patterns({plan, scene}, {plan, empty}, members(clusters), options, pictures, how);
   });
   trial.record_all(pattern_contributions(differences, options));
+  std::vector<double> light(1);
+  trial.call(Heap::used, [&](const Execution& how) {
+    light[0] = light_contribution(scene, empty, options, how);
+  });
+  trial.record_all(light);
 }
 
 // An ellipse, which may be one pixel or cross the border.

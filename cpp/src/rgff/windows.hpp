@@ -1,0 +1,24 @@
+// The standard VP_T's view of a map: statistics in overlapping windows, one about each 8 x 8 cell.
+#pragma once
+
+#include "runtime/pixels.hpp"
+#include "striate/vp.hpp"
+
+namespace striate::rgff {
+
+// The sums over a pattern's filters of their saturated parts and magnitudes.
+struct PatternSums {
+  View<const float> even;
+  View<const float> odd;
+  View<const float> energy;
+  Index filters = 0;
+};
+
+// T2 in each window, and the other features in rising order.
+FeatureLists window_features(const PatternSums& pattern, const Execution& execution);
+
+// Each window's mean light l, in units of `luminance`, as l / (1 + |l|).
+std::vector<float> window_light(const Image& image, const Survey& levels, double luminance,
+                                const Execution& execution);
+
+}  // namespace striate::rgff
