@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import skimage.data
 from scipy.stats import kstest
 
 from camera import save_jpeg
@@ -322,3 +323,18 @@ def test_format_1_still_opens():
     study = gtt.ProfileStudy.load(Path(__file__).parent / "data" / "profile-study-1.npz")
     assert study.settings.order == 1 and study.examples[0].profile.shape == (64,)
     assert gtt.step_blur(study)[0] == pytest.approx(0.183, abs=0.005)
+
+
+@pytest.mark.parametrize("wild", [-1e6, -3e38, 1e30])
+def test_a_no_data_pixel_leaves_the_rest_of_its_image(wild):
+    images = np.array([gtt.dead_leaves((200, 200), seed=seed) for seed in range(3)])
+    images[:, 0, 0] = wild
+    study = gtt.ml_profiles(images, 20_000, 1, order=1)
+    assert study.flat < 0.01 * study.drawn
+    assert gtt.step_blur(study)[0] == pytest.approx(0.8 / 48**0.5, abs=0.04)
+
+
+def test_a_drawing_is_told_how_to_keep_its_black_and_white():
+    drawing = skimage.data.checkerboard()
+    with pytest.raises(ValueError, match="keep clipped"):
+        gtt.ml_profiles([drawing], 30_000, 1)

@@ -163,3 +163,8 @@ def test_legends_match_the_picture():
     with pytest.raises(ValueError, match="oriented=True"):
         bif.plot([[22]])
     plt.close("all")
+
+
+@pytest.mark.parametrize("flatness", [1e3, 1e13, 1e300])
+def test_a_huge_flatness_leaves_nothing(rng, flatness):
+    assert not classify(rng.random((40, 40)), 2, flatness=flatness).any()

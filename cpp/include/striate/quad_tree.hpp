@@ -24,9 +24,10 @@ struct QuadTreeOptions {
 
 /// The quad tree of section 3.1.1 of Griffin's paper (see `find_mode`).
 ///
-/// Level 0 is the image's linear luminance, scaled so that its stored values span 0 to 1. Pixel
-/// (r, c) of each further level is pixel (2r, 2c) of the last, blurred by √3 point spreads, so that
-/// all levels have the same point spread in their own pixels. Borders reflect.
+/// Level 0 is the image's linear luminance, scaled so that its stored values span 0 to 1, but
+/// for any that lie over 1000 interquartile ranges out, such as no-data markers. Pixel (r, c) of
+/// each further level is pixel (2r, 2c) of the last, blurred by √3 point spreads, so that all
+/// levels have the same point spread in their own pixels. Borders reflect.
 ///
 /// **Dequantisation.** In an image with 8 to 8192 distinct values, of whatever type, each value is
 /// spread uniformly over its quantisation interval, or smooth shading would read as steps. An image

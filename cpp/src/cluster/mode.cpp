@@ -16,6 +16,11 @@ namespace {
 // The first aperture has z = √n / 3.
 constexpr double kWideShare = 1.0 / 9;
 
+// A thread keeps a workspace of up to this many floats for its next call, and frees a larger one.
+// Each sample has about a dozen beside its coordinates.
+constexpr Index kMostKept = Index{1} << 25;
+constexpr Index kValuesBeside = 12;
+
 struct Workspace {
   Cloud cloud;
   Neighbourhood neighbourhood;
@@ -79,8 +84,11 @@ Mode find(const Samples<T>& samples, const ModeOptions& options, const Execution
   require(samples.rows >= needed, "finding a mode needs at least ", needed,
           " samples (twice the pessimism squared), but there are ", samples.rows);
 
-  const Lease<Workspace> workspace;
-  Cloud& cloud = workspace->cloud;
+  const Lease<Workspace> kept;
+  Workspace passing;
+  Workspace& workspace =
+      samples.rows * (samples.columns + kValuesBeside) <= kMostKept ? *kept : passing;
+  Cloud& cloud = workspace.cloud;
   const Frame frame = load_cloud(samples, metric.axis_weights, cloud, execution);
   const Index spanned = spanned_dimensions(cloud, execution);
 
@@ -90,7 +98,7 @@ Mode find(const Samples<T>& samples, const ModeOptions& options, const Execution
   while (start) {
     std::vector<float> shares;
     Peak peak =
-        climb(cloud, spanned, *start, metric, options, workspace->neighbourhood, shares, execution);
+        climb(cloud, spanned, *start, metric, options, workspace.neighbourhood, shares, execution);
     const auto place = std::ranges::upper_bound(mode.peaks, peak, better);
     if (place == mode.peaks.begin()) mode.weights = std::move(shares);
     mode.peaks.insert(place, std::move(peak));

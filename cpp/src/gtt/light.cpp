@@ -26,6 +26,11 @@ constexpr Index kMostLevels = 8192;
 constexpr double kWidestStep = 1.5;
 constexpr Index kNearbyGaps = 2;
 
+// Pixels this many interquartile ranges out do not set the range, or float32 would lose the others.
+// Their light lies beyond 0 to 1, and is held where its squares are safe.
+constexpr double kWildReach = 1000;
+constexpr double kWildestLight = 1e6;
+
 template <class T>
 constexpr double kWhite = std::is_integral_v<T> ? std::numeric_limits<T>::max() : 1.0;
 
@@ -105,14 +110,22 @@ class Census {
 // Takes a stored value to linear light between 0 and 1, or back to front.
 class Transfer {
  public:
-  Transfer(const QuadTreeOptions& options, double lowest, double highest) : srgb_(options.srgb) {
+  Transfer(const Image& image, const QuadTreeOptions& options, double lowest, double highest)
+      : srgb_(options.srgb) {
     require(!srgb_ || (lowest > -0.5 && highest < 1.5),
             "sRGB values lie between 0 and 1, but these run from ", lowest, " to ", highest);
+    if (const auto [lower, upper] = rough_quartiles(image); lower < upper) {
+      const double spread = upper - lower;
+      if (lowest < lower - kWildReach * spread) lowest = lower - spread;
+      if (highest > upper + kWildReach * spread) highest = upper + spread;
+    }
     zero_ = linear(options.negate ? highest : lowest);
     span_ = highest > lowest ? linear(options.negate ? lowest : highest) - zero_ : 1;
   }
 
-  double operator()(double value) const { return (linear(value) - zero_) / span_; }
+  double operator()(double value) const {
+    return std::clamp((linear(value) - zero_) / span_, -kWildestLight, kWildestLight);
+  }
 
  private:
   [[nodiscard]] double linear(double value) const { return srgb_ ? srgb_to_linear(value) : value; }
@@ -161,8 +174,9 @@ bool read_quantised(const Pixels<T>& pixels, const Census<T>& census,
                     const QuadTreeOptions& options, float* light, float* clipped,
                     const Execution& execution) {
   const std::vector<Level> levels = census.levels();
-  const std::vector<Interval> table = intervals(
-      levels, Transfer(options, levels.front().value, levels.back().value), Census<T>::kSlots);
+  const std::vector<Interval> table =
+      intervals(levels, Transfer(pixels.image, options, levels.front().value, levels.back().value),
+                Census<T>::kSlots);
 
   std::uint32_t top = Census<T>::kSlots;  // No value has this slot.
   std::uint32_t bottom = top;
@@ -246,7 +260,7 @@ bool recover(const Image& image, const QuadTreeOptions& options, float* light, f
     return read(pixels, census, options, light, clipped, execution);
   }
   const Survey range = survey(image, execution);
-  read_continuous(pixels, Transfer(options, range.low, range.high), light, execution);
+  read_continuous(pixels, Transfer(pixels.image, options, range.low, range.high), light, execution);
   return false;
 }
 

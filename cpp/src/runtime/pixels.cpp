@@ -79,6 +79,23 @@ Survey survey(const Image& image, const Execution& execution) {
   return whole;
 }
 
+std::pair<double, double> rough_quartiles(const Image& image) {
+  constexpr Index kSide = 6;
+  const auto place = [](Index i, Index size) {
+    const Index inset = (2 * std::min(i, kSide - 1 - i) + 1) * size / (2 * kSide);
+    return 2 * i < kSide ? inset : size - 1 - inset;
+  };
+  std::array<double, kSide * kSide> grid{};
+  dispatch<PixelKernels>([&](auto kernels) {
+    for (Index i = 0; i < kSide * kSide; ++i) {
+      kernels.grey(image, place(i / kSide, image.shape.rows), place(i % kSide, image.shape.columns),
+                   1, &grid[i]);
+    }
+  });
+  std::ranges::sort(grid);
+  return {grid[grid.size() / 4], grid[grid.size() * 3 / 4 - 1]};
+}
+
 void require_float_range(const Survey& levels) {
   require(levels.scale > 1e-33 && levels.scale < 1e37, "the image's values vary by about ",
           levels.scale, "; float32 results need 1e-33 to 1e37, so rescale the image");

@@ -1,6 +1,8 @@
 // From any Image to rows of well-scaled float32: the one place that knows the sample types.
 #pragma once
 
+#include <utility>
+
 #include "runtime/dispatch.hpp"
 #include "striate/execution.hpp"
 #include "striate/view.hpp"
@@ -19,6 +21,10 @@ struct Survey {
 
 // Checks the image's size and values; the error for a NaN or infinity says where it is.
 Survey survey(const Image& image, const Execution& execution);
+
+// The lower and upper quartile of 36 grey values, on a grid that flips and transposition keep.
+// Unlike the mean and the range, they ignore a few wild pixels. The image must be finite.
+std::pair<double, double> rough_quartiles(const Image& image);
 
 // Refuses an image whose linear responses, in its own units, float32 cannot hold.
 void require_float_range(const Survey& levels);

@@ -234,10 +234,13 @@ def _require_enough(
     if (fewest := counts.min()) >= settings.needed:
         return
     enough = 2 * settings.needed * settings.count // max(fewest, 1)
+    advice = f"Raise the count to about {enough}, or add more varied images"
+    if 2 * tally[1] > tally[0]:
+        advice = "If black and white are meant, as in a drawing, ask to keep clipped profiles"
     raise ValueError(
         f"too few profiles: the bin at phase {bin_phases(len(counts))[counts.argmin()]:.2f} has "
         f"{fewest}, and needs {settings.needed}. Of {tally[0]} drawn, {tally[1]} were clipped and "
-        f"{tally[2]} flat. Raise the count to about {enough}, or add more varied images"
+        f"{tally[2]} flat. {advice}"
     )
 
 

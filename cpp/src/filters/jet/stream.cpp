@@ -1,7 +1,6 @@
 #include "filters/jet/stream.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <vector>
 
@@ -231,21 +230,8 @@ Survey survey_for_jet(const Image& image, const Execution& execution) {
   const double gap = std::min(levels.mean - levels.low, levels.high - levels.mean);
   if (gap >= levels.scale / 16 || levels.constant()) return levels;
 
-  // The quartiles of a grid that flips and transposition leave in place.
-  constexpr Index kSide = 6;
-  const auto place = [](Index i, Index size) {
-    const Index near = (2 * std::min(i, kSide - 1 - i) + 1) * size / (2 * kSide);
-    return 2 * i < kSide ? near : size - 1 - near;
-  };
-  std::array<double, kSide * kSide> grid{};
-  dispatch<PixelKernels>([&](auto kernels) {
-    for (Index i = 0; i < kSide * kSide; ++i) {
-      kernels.grey(image, place(i / kSide, image.shape.rows), place(i % kSide, image.shape.columns),
-                   1, &grid[i]);
-    }
-  });
-  std::ranges::sort(grid);
-  levels.mean = std::clamp(levels.mean, grid[grid.size() / 4], grid[grid.size() * 3 / 4 - 1]);
+  const auto [lower, upper] = rough_quartiles(image);
+  levels.mean = std::clamp(levels.mean, lower, upper);
   return levels;
 }
 

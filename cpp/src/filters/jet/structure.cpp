@@ -31,10 +31,13 @@ Survey survey_for_labels(const Image& image, const Execution& execution) {
 }
 
 FlatScore flat_score(double flatness, const Survey& levels) {
-  constexpr double kHuge = 1e18;  // beats any other score
-  const double offset = flatness * levels.mean / levels.scale;
-  return {static_cast<float>(std::min(flatness, kHuge)),
-          static_cast<float>(std::clamp(offset, -kHuge, kHuge))};
+  // Either beats any other score. The offset's limit is beyond what the gain can cancel.
+  constexpr double kHugeGain = 1e12;
+  constexpr double kHugeOffset = 1e30;
+  const double gain = std::min(flatness, kHugeGain);
+  const double offset = gain * levels.mean / levels.scale;
+  return {static_cast<float>(gain),
+          static_cast<float>(std::clamp(offset, -kHugeOffset, kHugeOffset))};
 }
 
 PhaseLimit phase_limit(double phase) {
