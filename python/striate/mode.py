@@ -94,7 +94,7 @@ def find_mode(
     starts : int, default 4
         The most climbs. The first starts at the median, and each further one at a dense sample
         across a valley from the peaks found so far, if there is one. The highest J wins.
-        By default, a peak is found if it holds 1.5% of the samples in up to 16 dimensions, or 5%
+        By default, a peak is found if it holds 2% of the samples in up to 16 dimensions, or 5%
         above 32. More starts find smaller ones.
     tolerance : float, default 0.002
         A climb ends when a step is shorter than this fraction of the aperture's radius. Light

@@ -23,7 +23,7 @@ struct ModeOptions {
   double shrinkage = 0.3;
   /// The most climbs. The first starts wide, at the median. Each further one starts at a dense
   /// sample that a valley separates from the peaks found so far, if there is such a sample.
-  /// More starts also search more samples: by default, enough to find a peak that holds 1.5% of
+  /// More starts also search more samples: by default, enough to find a peak that holds 2% of
   /// them in up to 16 dimensions, and 5% above 32.
   int starts = 4;
   /// Distances are √(xᵀ M x). Empty for Euclidean, else d weights (a diagonal M) or a symmetric

@@ -15,6 +15,9 @@ constexpr Index kReferences = 1024;
 constexpr Index kCandidates = 64;
 constexpr Index kNeighbours = 16;
 
+// Many candidates are first cut to a shortlist, by a glance at this share of the references.
+constexpr Index kGlance = 8;
+
 // A depth costs its square times the dimensions. These keep that within about one climb's time.
 constexpr Index kCheapDepth = 4;
 constexpr Index kCheapDimensions = 64;
@@ -43,19 +46,34 @@ Scout::Scout(const Cloud& cloud, Index spanned, int starts)
       distances_(panels_for(references_) * kPanelWidth) {
   // More than this would be several for each cluster that is large enough to hold an aperture.
   const Index plenty = 8 + depth_ * cloud.count() / 64;
-  for (Index slot = 0; slot < std::min(depth_ * kCandidates, plenty); ++slot) {
-    std::vector<float> point(cloud.dims());
+  candidates_.resize(std::min(depth_ * kCandidates, plenty));
+  for (Index slot = 0; slot < std::ssize(candidates_); ++slot) {
+    std::vector<float>& point = candidates_[slot].point;
+    point.resize(cloud.dims());
     for (Index j = 0; j < cloud.dims(); ++j) point[j] = cloud.sample(slot)[j * kPanelWidth];
-    candidates_.push_back({point, sparseness(point)});
   }
-  std::ranges::sort(candidates_, [](const Candidate& a, const Candidate& b) {
-    return std::tie(a.sparseness, a.point) > std::tie(b.sparseness, b.point);
-  });
+  const auto rank = [&](Index references, Index neighbours) {
+    for (Candidate& one : candidates_)
+      one.sparseness = sparseness(one.point, references, neighbours);
+    std::ranges::sort(candidates_, [](const Candidate& a, const Candidate& b) {
+      return std::tie(a.sparseness, a.point) > std::tie(b.sparseness, b.point);
+    });
+  };
+  const Index shortlist = std::max(2 * kCandidates / depth_, Index{2} * starts);
+  if (shortlist < std::ssize(candidates_)) {
+    rank(references_ / kGlance, kNeighbours / kGlance);
+    candidates_.erase(candidates_.begin(), candidates_.end() - shortlist);
+  }
+  rank(references_, neighbours_);
 }
 
 double Scout::sparseness(const std::vector<float>& point) {
+  return sparseness(point, references_, neighbours_);
+}
+
+double Scout::sparseness(const std::vector<float>& point, Index references, Index neighbours) {
   dispatch<ModeKernels>([&](auto k) {
-    for (Index slot = 0; slot < references_; slot += kPanelWidth) {
+    for (Index slot = 0; slot < references; slot += kPanelWidth) {
       k.plain_distances(cloud_->sample(slot), cloud_->dims(), point.data(), &distances_[slot]);
     }
   });
@@ -63,20 +81,21 @@ double Scout::sparseness(const std::vector<float>& point) {
   // show a peak at every value. The k-th smallest of the lanes' minima is nearly the k-th smallest
   // of all, and far cheaper.
   constexpr float kFar = std::numeric_limits<float>::max();
-  std::fill(distances_.begin() + references_, distances_.end(), kFar);
+  std::fill_n(distances_.begin() + references, round_up(references, kPanelWidth) - references,
+              kFar);
   std::array<float, kPanelWidth> nearest{};
   nearest.fill(kFar);
   int repeats = 0;
-  for (Index slot = 0; slot < references_; slot += kPanelWidth) {
+  for (Index slot = 0; slot < references; slot += kPanelWidth) {
     for (Index lane = 0; lane < kPanelWidth; ++lane) {
       const float distance = distances_[slot + lane];
       repeats += distance == 0 ? 1 : 0;
       nearest[lane] = std::min(nearest[lane], distance == 0 ? kFar : distance);
     }
   }
-  const auto kth = nearest.begin() + neighbours_ - 1;
+  const auto kth = nearest.begin() + neighbours - 1;
   std::nth_element(nearest.begin(), kth, nearest.end());
-  return std::log(*kth) / 2 - std::log1p(repeats / static_cast<double>(neighbours_)) / spanned_;
+  return std::log(*kth) / 2 - std::log1p(repeats / static_cast<double>(neighbours)) / spanned_;
 }
 
 bool Scout::valley_between(const Candidate& from, const Candidate& to) {

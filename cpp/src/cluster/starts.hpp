@@ -26,6 +26,7 @@ class Scout {
 
   // The log of the radius of a ball that holds k samples.
   double sparseness(const std::vector<float>& point);
+  double sparseness(const std::vector<float>& point, Index references, Index neighbours);
   bool valley_between(const Candidate& from, const Candidate& to);
 
   const Cloud* cloud_;
