@@ -63,11 +63,36 @@ def _photograph(name):
     return getattr(skimage.data, name)() / 255
 
 
-def texture(rng, name, angle):
-    (u, v), whole = frame(rng, angle), _photograph(name)
-    places = [v + whole.shape[0] / 2, u + whole.shape[1] / 2]
+def texture(rng, name, angle, zoom=1, blur=0):
+    """`blur` may differ between the photograph's rows and columns, which streaks it."""
+    (u, v), whole = frame(rng, angle), gaussian_filter(_photograph(name), blur)
+    places = [v / zoom + whole.shape[0] / 2, u / zoom + whole.shape[1] / 2]
     turned = map_coordinates(whole, places, order=1, mode="reflect")
     return turned - turned.mean()
+
+
+def fine(rng, angle):
+    """Grass or gravel, from afar or without its coarse part."""
+    name = rng.choice(["grass", "gravel"])
+    if rng.random() < 0.4:
+        return texture(rng, name, angle, rng.uniform(0.3, 0.6))
+    whole = texture(rng, name, angle)
+    return whole - gaussian_filter(whole, rng.uniform(1, 2))
+
+
+def coarse(rng, angle):
+    """Grass or gravel, from near or out of focus."""
+    name = rng.choice(["grass", "gravel"])
+    if rng.random() < 0.5:
+        return texture(rng, name, angle, rng.uniform(2.5, 5), 0.7)
+    return texture(rng, name, angle, 1, rng.uniform(2, 4.5))
+
+
+def oriented(rng, angle):
+    """Brick, print or streaked grass, with wave vectors mostly at `angle`."""
+    name = rng.choice(["brick", "brick", "text", "page", "grass"])
+    turn = np.pi / 2 * (name in ("text", "page"))
+    return texture(rng, name, angle + turn, rng.uniform(0.6, 1.6), (6 * (name == "grass"), 0))
 
 
 def bandpass(source):
@@ -137,6 +162,16 @@ def two_textures(seed):
     first, second = pairs[seed % 6].split()
     sources = [texture(rng, first, a), texture(rng, second, b)]
     return superpose(rng, [patch(rng, s) for s in sources] if seed // 6 % 2 else sources)
+
+
+def unlike_textures(seed):
+    """Textures that differ in scale or direction. For a third of the seeds, each is a patch."""
+    rng, a, b = _start(seed)
+    first, second = ((fine, coarse), (oriented, fine), (oriented, coarse), (oriented, oriented))[
+        seed % 4
+    ]
+    sources = [first(rng, a), second(rng, b)]
+    return superpose(rng, [patch(rng, s) for s in sources] if seed % 3 == 0 else sources)
 
 
 def separation(patterns, sources):
