@@ -64,6 +64,71 @@ def test_concentric_rings_are_two_clusters_and_a_blob_is_one(rng):
     assert not any(counts)
 
 
+def blobs(rng, sizes, spacing, widths=1, dimensions=2):
+    truth = np.repeat(np.arange(len(sizes)), sizes)
+    points = rng.normal(size=(len(truth), dimensions))
+    points *= np.broadcast_to(widths, len(sizes))[truth, None]
+    points[:, 0] += np.multiply(spacing, np.arange(len(sizes)))[truth]
+    return points, truth
+
+
+@pytest.mark.parametrize(
+    ("sizes", "spacing", "options"),
+    [
+        ((5,) * 20, 30, {}),
+        ((50, 3, 3), 40, {}),
+        ((20, 20, 20), (0, 12, 100), {}),
+        ((40, 40, 40), 18, {"widths": (0.1, 1, 2)}),
+        ((30, 30, 30), 10, {"dimensions": 10}),
+        ((30, 30), 20, {"dimensions": 1}),
+        ((60,), 0, {}),
+        ((20,), 0, {"dimensions": 5}),
+    ],
+    ids=["many", "small", "nested", "densities", "10-D", "1-D", "one", "one in 5-D"],
+)
+def test_obvious_clusters_are_found_with_and_without_outliers(rng, sizes, spacing, options):
+    found = []
+    for outliers in (0, 2) * 10:
+        points, truth = blobs(rng, sizes, spacing, **options)
+        points = np.vstack([points, rng.normal(0, 2000, (outliers, points.shape[1]))])
+        found.append(same_partition(striate.minimax_clusters(between(points))[: len(truth)], truth))
+    assert np.mean(found) >= 0.85
+
+
+def test_a_narrow_but_consistent_gap_counts(rng):
+    truth = np.repeat([0, 1], 10)
+    noise = squareform(rng.uniform(0.5, 0.6, 190))
+    labels = striate.minimax_clusters(noise + 0.4 * (truth[:, None] != truth))
+    np.testing.assert_array_equal(labels, truth)
+
+
+@pytest.mark.parametrize(
+    ("points", "expected"),
+    [
+        ([0, 0, 0, 5, 5, 5, 20, 20, 20], [0, 0, 0, 1, 1, 1, 2, 2, 2]),
+        ([0, 0, 0, 0, 10, 10.5, 11, 10.2], [0, 0, 0, 0, 1, 1, 1, 1]),
+        ([0, 1, 10, 11, 20, 21], [0, 0, 1, 1, 2, 2]),
+        ([0, 0, 1, 2, 2, 3, 4, 4, 5, 6], [0] * 10),
+    ],
+)
+def test_copies_and_pairs(points, expected):
+    assert striate.minimax_clusters(between(points)).tolist() == expected
+
+
+def test_an_item_with_no_link_is_alone():
+    distances = between([0.0, 1, 2, 3])
+    distances[3, :3] = distances[:3, 3] = np.inf
+    assert striate.minimax_clusters(distances).tolist() == [0, 0, 0, 1]
+
+
+def test_asymmetry_is_found_anywhere(rng):
+    for row, column in rng.integers(150, size=(20, 2)):
+        distances = 1 - np.eye(150)
+        distances[row, column] += 0.5
+        with pytest.raises(ValueError, match=f"row {max(row, column)}"):
+            striate.minimax_distances(distances)
+
+
 def appendix_cluster(costs):
     """The appendix on SciPy's Gaussian filters: which items share the seed's cluster."""
     d = np.sort(costs)[1:]
@@ -112,7 +177,6 @@ def test_rounding_errors_are_accepted(rng):
         ([[1, 0.5], [0.5, 1]], {}, "diagonal"),
         (np.broadcast_to(0, (10**6, 10**6)), {}, "limit"),
         (np.zeros((1025, 1025)), {"method": "published"}, "at most 1024"),
-        ([[0]], {"gap": 0.5}, "1 or more"),
         ([[0]], {"min_size": 1}, "2 or more"),
         ([[0]], {"method": "ward"}, "'default' or 'published'"),
         ([[0]], {"method": "published", "seed": -1}, "seed"),

@@ -16,7 +16,6 @@ Array<int> labelled(const Array<double>& distances, int threads, const Cut& cut)
 
 const Area kMinimax("minimax", [](py::module_& area) {
   area.attr("MAX_ITEMS") = kMaxMinimaxItems;
-  area.attr("GAP") = GapCut{}.gap;
   area.def("distances", [](const Array<double>& distances, int threads) {
     const View<const double> view = to_view(distances);
     Array<double> costs({view.rows, view.columns});
@@ -24,9 +23,9 @@ const Area kMinimax("minimax", [](py::module_& area) {
     released(threads, [&](const Execution& execution) { minimax_distances(view, out, execution); });
     return costs;
   });
-  area.def("clusters", [](const Array<double>& distances, double gap, Index min_size, int threads) {
+  area.def("clusters", [](const Array<double>& distances, Index min_size, int threads) {
     return labelled(distances, threads, [&](auto view, auto out, const Execution& execution) {
-      minimax_clusters(view, out, {gap, min_size}, execution);
+      minimax_clusters(view, out, min_size, execution);
     });
   });
   area.def("seeded_clusters", [](const Array<double>& distances, std::uint64_t seed, int threads) {

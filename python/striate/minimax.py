@@ -64,7 +64,6 @@ def minimax_distances(distances: ArrayLike, *, threads: int | None = None) -> ND
 def minimax_clusters(
     distances: ArrayLike,
     *,
-    gap: float = _minimax.GAP,
     min_size: int | None = None,
     method: Method = "default",
     seed: int = 0,
@@ -72,22 +71,19 @@ def minimax_clusters(
 ) -> NDArray[np.int32]:
     """Find clusters of any shape and density, without being told how many.
 
-    A cluster is a branch of the single-linkage tree that lies at least `gap` times as far from
-    the rest as its members, on average, lie from it. Of nested ones the clearest is taken.
-    Branches with no such gap together form one more cluster, and a stray item joins its nearest
-    neighbour's.
+    A cluster is a branch of the single-linkage tree whose gap to the rest is too wide to be
+    chance, given the number and lengths of its own links. Of nested clusters the smallest are
+    taken. An outlier joins its nearest neighbour's cluster, unless no path links it to one.
 
     Parameters
     ----------
     distances : (n, n) array_like
         As for `minimax_distances`.
-    gap : float
-        At least 1. A larger one gives fewer clusters.
     min_size : int, optional
-        The fewest items in a cluster: by default 1 + √n / 2, rounded down, and at least 2.
+        The fewest items in a cluster: by default 3, or 2 among fewer than 10 items.
     method : {"default", "published"}
         "published" is the RGFF paper's cut instead, for up to 1024 items: from a random item, take
-        all up to the first rise in minimax cost, and repeat. It has no `gap` or `min_size`.
+        all up to the first rise in minimax cost, and repeat. It has no `min_size`.
     seed : int
         For the published cut only.
     threads : int, optional
@@ -108,4 +104,4 @@ def minimax_clusters(
         return _minimax.seeded_clusters(matrix, as_seed(seed), thread_count(threads))
     if min_size is not None and operator.index(min_size) < 2:
         raise ValueError(f"min_size is {min_size}; it must be 2 or more")
-    return _minimax.clusters(matrix, gap, min_size or 0, thread_count(threads))
+    return _minimax.clusters(matrix, min_size or 0, thread_count(threads))

@@ -23,21 +23,19 @@ inline constexpr Index kMaxSeededItems = 1024;
 STRIATE_API void minimax_distances(View<const double> distances, View<double> out,
                                    const Execution& execution = {});
 
-struct GapCut {
-  /// How many times its members' mean linking distance a cluster must lie from the rest.
-  double gap = 2;
-  /// The fewest items in a cluster. 0 means 1 + sqrt(n) / 2, rounded down, and at least 2.
-  Index min_size = 0;
-};
-
 /// A deterministic cut of the single-linkage tree. Returns the number of clusters, and labels each
 /// item from 0, in order of first appearance.
 ///
-/// A branch that parts from the rest at height b, and whose members join it at heights h, is worth
-/// sum(1 - gap h / b) - 1. The disjoint branches of greatest total worth are the clusters. Branches
-/// of no worth together form one more, and each item in no branch joins its nearest neighbour's.
+/// A subtree with k links of lengths h, which parts from the rest by a gap g, has the evidence
+/// k ln(1 + g^d / sum(h^d)): minus the log of the chance of such a gap among uniformly scattered
+/// items. The dimension d is estimated from nearest neighbours. The evidence is held to
+/// 1 + (g - mean(h)) / std(h). Two subtrees stay apart if each is mostly made of ones with evidence
+/// over 3 ln n - 1.2, or if they reach that together with 2 or more each. An item in no cluster
+/// joins its nearest neighbour's. Items with no path between them never share one.
+///
+/// `min_size` is the fewest items that can show evidence. 0 means 3, or 2 among fewer than 10.
 STRIATE_API int minimax_clusters(View<const double> distances, std::span<int> labels,
-                                 GapCut cut = {}, const Execution& execution = {});
+                                 Index min_size = 0, const Execution& execution = {});
 
 /// The paper's cut, labelled in the same way. From a random item, it sorts the minimax costs to
 /// all others, takes those up to their first_rise as a cluster, and repeats on what is left.

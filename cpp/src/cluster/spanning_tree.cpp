@@ -12,7 +12,6 @@
 namespace striate {
 namespace {
 
-constexpr double kFar = std::numeric_limits<double>::infinity();
 constexpr double kDone = std::numeric_limits<double>::quiet_NaN();
 constexpr Index kBlock = 64;
 
@@ -22,15 +21,13 @@ bool exactly_valid(View<const double> distances, const Execution& execution) {
   std::atomic<bool> valid = true;
   parallel_for(ceil_div(count, kBlock), execution, [&](Index block, int) {
     const Index top = block * kBlock;
+    const Index rows = std::min(kBlock, count - top);
     bool good = true;
-    for (Index left = 0; left <= top; left += kBlock) {
-      const Index right = std::min(count, left + kBlock);
-      for (Index i = top; i < std::min(count, top + kBlock); ++i) {
-        good &= distances(i, i) == 0;
-        for (Index j = left; j < right; ++j) {
-          good &= distances(i, j) == distances(j, i) && distances(i, j) >= 0;
-        }
-      }
+    for (Index i = top; i < top + rows; ++i) good &= distances(i, i) == 0;
+    for (Index left = 0; left <= top && good; left += kBlock) {
+      const View<const double> part(&distances(top, left), {rows, std::min(kBlock, count - left)},
+                                    distances.stride);
+      good = dispatch<TreeKernels>([&](auto k) { return k.mirrored(part, &distances(left, top)); });
     }
     if (!good) valid = false;
   });
@@ -85,38 +82,6 @@ PrimOrder prim_order(View<const double> distances, Index start, std::span<const 
   return order;
 }
 
-void attach_strays(View<const double> distances, std::span<int> labels,
-                   const Execution& execution) {
-  struct Stray {
-    Index item;
-    double distance;
-    int label;
-  };
-  std::vector<Stray> strays;
-  for (Index i = 0; i < distances.rows; ++i) {
-    if (labels[i] < 0) strays.push_back({i, kFar, -1});
-  }
-  const auto offer = [&](Index item) {
-    checkpoint(execution);
-    for (Stray& stray : strays) {
-      const double distance = distances(item, stray.item);
-      if (distance < stray.distance || stray.label < 0)
-        stray = {stray.item, distance, labels[item]};
-    }
-  };
-  for (Index i = 0; i < distances.rows; ++i) {
-    if (labels[i] >= 0) offer(i);
-  }
-  while (!strays.empty()) {
-    const auto nearest = std::min_element(strays.begin(), strays.end(),
-                                          [](auto& a, auto& b) { return a.distance < b.distance; });
-    const Index item = nearest->item;
-    labels[item] = std::max(nearest->label, 0);
-    strays.erase(nearest);
-    offer(item);
-  }
-}
-
 int renumber(std::span<int> labels) {
   if (labels.empty()) return 0;
   std::vector<int> numbers(*std::max_element(labels.begin(), labels.end()) + 1, -1);
@@ -126,26 +91,6 @@ int renumber(std::span<int> labels) {
     label = numbers[label];
   }
   return count;
-}
-
-void minimax_distances(View<const double> distances, View<double> out, const Execution& execution) {
-  require_distances(distances, execution);
-  require(out.shape() == distances.shape(), "out is ", out.shape(), ", not ", distances.shape());
-  const Index count = distances.rows;
-  const PrimOrder order = prim_order(distances, 0, {}, execution);
-  parallel_for(ceil_div(count, kBlock), execution, [&](Index block, int) {
-    for (Index i = block * kBlock; i < std::min(count, (block + 1) * kBlock); ++i) {
-      double* row = out.row(order.items[i]);
-      double longest = row[order.items[i]] = 0;
-      for (Index j = i + 1; j < count; ++j) {
-        row[order.items[j]] = longest = std::max(longest, order.steps[j]);
-      }
-      longest = 0;
-      for (Index j = i; j > 0; --j) {
-        row[order.items[j - 1]] = longest = std::max(longest, order.steps[j]);
-      }
-    }
-  });
 }
 
 }  // namespace striate

@@ -1,6 +1,7 @@
 // What the minimax paths and cuts share.
 #pragma once
 
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -8,6 +9,8 @@
 #include "striate/minimax.hpp"
 
 namespace striate {
+
+inline constexpr double kFar = std::numeric_limits<double>::infinity();
 
 void require_distances(View<const double> distances, const Execution& execution);
 
@@ -22,17 +25,28 @@ struct PrimOrder {
 PrimOrder prim_order(View<const double> distances, Index start, std::span<const int> labels,
                      const Execution& execution);
 
-// Gives each item with a negative label that of its nearest labelled item, the nearest first.
-void attach_strays(View<const double> distances, std::span<int> labels, const Execution& execution);
-
 // Renumbers labels from 0 in order of first appearance, and returns their count.
 int renumber(std::span<int> labels);
+
+// Costs from each end of a run of places to the items beyond it (negative for all other items), and
+// from one item in the run to each end.
+struct RunEnds {
+  const double* before;
+  const double* after;
+  double to_first;
+  double to_last;
+};
 
 template <Simd>
 struct TreeKernels {
   // Lowers each key to its entry of `row`, and returns the first smallest. NaN marks a finished
   // key.
   static Index relax(const double* row, Index count, double* keys);
+
+  // Whether a block is non-negative and equals the transpose of `mirror`.
+  static bool mirrored(View<const double> block, const double* mirror);
+
+  static void through_ends(RunEnds ends, Index count, double* costs);
 };
 
 }  // namespace striate

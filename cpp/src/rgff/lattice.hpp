@@ -23,7 +23,6 @@ class Lattice {
 
   // The filter's scale, counted from the finest.
   [[nodiscard]] int ring(int filter) const { return rings_[filter / orientations_]; }
-  [[nodiscard]] int rings() const { return 1 + *std::max_element(rings_.begin(), rings_.end()); }
 
   // Diagonal neighbours count, and so does the filter itself.
   [[nodiscard]] bool adjacent(int a, int b) const {
