@@ -39,6 +39,39 @@ def test_peaks_are_the_first_pixels_of_the_regional_maxima(rng, shape, levels, d
     np.testing.assert_array_equal(striate.local_peaks(values), expected)
 
 
+@pytest.mark.parametrize("level", ["baseline", "avx2", "avx512"])
+def test_extrema_at_every_width_and_level(python, level):
+    code = """
+import numpy as np, striate
+from scipy import ndimage
+from skimage.morphology import local_maxima
+from striate.local import distance_to_minimum
+rng = np.random.default_rng(0)
+for width in (*range(1, 84), 127, 128, 129, 130, 145, 257):
+    for dtype, levels in (("f4", 3), ("f8", 3), ("f4", 1e6), ("f8", 30)):
+        smooth = ndimage.gaussian_filter(rng.random((7, width)), 0.6)
+        values = np.rint(levels * smooth).astype(dtype)
+        regions, count = ndimage.label(local_maxima(values), np.ones((3, 3)))
+        found = regions[tuple(striate.local_peaks(values).T)]
+        assert found.tolist() == list(range(1, count + 1)), (width, dtype)
+        points = np.argwhere(values >= 0)
+        radii = distance_to_minimum(values, points)
+        slopes = values > ndimage.minimum_filter(values, 3)
+        assert np.allclose(radii, ndimage.distance_transform_edt(slopes).ravel()), (width, dtype)
+        inside = np.hypot(*(points[:, None] - points[::5]).T) <= radii[::5, None]
+        means = striate.disk_statistics(values, points[::5], radii[::5]).mean
+        assert np.allclose(means, inside @ values.ravel() / inside.sum(axis=1)), (width, dtype)
+print("agreed")
+"""
+    assert python(code, STRIATE_SIMD=level).strip() == "agreed"
+
+
+def test_a_far_minimum_is_found():
+    ramp = np.add.outer(np.arange(3.0), np.arange(70_000))
+    assert distance_to_minimum(ramp, (2, 69_999)) == np.hypot(2, 69_999)
+    assert distance_to_minimum(ramp.T, (69_999, 2)) == np.hypot(2, 69_999)
+
+
 def test_a_plateau_is_one_peak_and_a_shoulder_or_a_constant_is_none():
     values = np.zeros((8, 9))
     assert striate.local_peaks(values).shape == (0, 2)
@@ -156,6 +189,15 @@ def test_bad_input_is_named(values, points, radii, message):
         striate.disk_statistics(values, points, radii)
 
 
-def test_peaks_refuse_infinity():
-    with pytest.raises(ValueError, match="row 1, column 1"):
-        striate.local_peaks(np.diag([1, np.inf]))
+@pytest.mark.parametrize("bad", [np.inf, -np.inf, np.nan])
+@pytest.mark.parametrize("column", [0, 17, 64, 98, 99])
+def test_peaks_refuse_what_is_not_finite(bad, column):
+    values = np.zeros((3, 100), np.float32)
+    values[1, column] = bad
+    with pytest.raises(ValueError, match=f"row 1, column {column}"):
+        striate.local_peaks(values)
+
+
+def test_an_empty_map_is_refused():
+    with pytest.raises(ValueError, match="empty"):
+        striate.local_peaks(np.zeros((0, 5)))

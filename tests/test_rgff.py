@@ -60,6 +60,22 @@ def test_published_distances_are_equations_7_to_11(measured, chosen, exponent):
     np.testing.assert_allclose(result.distances, one_way**2 + one_way.T**2, rtol=2e-3)
 
 
+def test_sampled_peaks_stand_for_all_in_equation_11():
+    image = np.random.default_rng(2).random((130, 150))
+    energies = abs(exact_responses(image, degrees=45, **SMALL_BANK)).reshape(8, 130, 150)
+    shares = energies / energies.sum(axis=0)
+    at_peaks = [shares[(..., *oracle.peaks(energy).T)] for energy in energies]
+    assert at_peaks[0].shape[1] > 2 * 192  # so that most are left out
+    one_way = np.array(
+        [np.linalg.norm(own - own[p], 3, axis=1) / own.shape[1] for p, own in enumerate(at_peaks)]
+    )
+    bank = striate.LogGaborBank(**SMALL_BANK)
+    result = decompose(image, features="energy", method="published", bank=bank)
+    pairs = np.triu_indices(8, 1)
+    ratios = result.distances[pairs] / (one_way**2 + one_way.T**2)[pairs]
+    np.testing.assert_allclose(ratios, ratios.mean(), rtol=0.1)  # Max is one factor for all
+
+
 @SUBSETS
 def test_default_distances_are_standardised_mean_squares(measured, chosen):
     image, table, _ = measured
@@ -113,6 +129,7 @@ def test_a_pattern_leaves_no_ghost(bank):
         (scenes.unequal_shapes, 0.92),
         (scenes.three_shapes, 0.92),
         (scenes.shape_on_texture, 0.8),
+        (scenes.unlike_textures, 0.78),
     ],
 )
 def test_superposed_sources_come_apart(family, least):

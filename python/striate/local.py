@@ -51,6 +51,8 @@ def _as_map(values: ArrayLike) -> NDArray[Any]:
     array = as_numbers(values, "values")
     if array.ndim != 2:
         raise ValueError(f"values must be a 2-D map, but its shape is {array.shape}")
+    if array.dtype.char in "fd" and array.dtype.isnative and array.flags.carray:
+        return array  # the core checks its size; a small map takes less time than the checks below
     array = as_image(array, "values")
     return np.require(array, np.promote_types(array.dtype, np.float32), ["C", "A"])
 

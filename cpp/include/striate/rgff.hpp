@@ -68,6 +68,7 @@ struct FilterActivity {
   double peak = 0;           ///< The largest energy.
   double power = 0;          ///< The mean squared energy.
   std::vector<Point> peaks;  ///< Strongest first.
+  Index peak_count = 0;      ///< With those that were not kept.
 };
 
 struct Activity {
@@ -76,8 +77,9 @@ struct Activity {
   std::vector<FilterActivity> filters;
 };
 
-/// One pass through the bank. A filter keeps its peaks above 0.3 of its largest energy: at most
-/// sqrt(pixels) / 4 of them, held between 64 and 1024; if published, at most 1024.
+/// One pass through the bank. A filter's peaks are those above 0.3 of its largest energy.
+/// Standard: it keeps the strongest sqrt(pixels) / 4, held between 64 and 1024. Published: three
+/// times as many, spread evenly over their ranks, so that they stand for all in equation 11.
 STRIATE_API Activity scan_filters(const Spectrum& spectrum, const Options& options = {},
                                   const Execution& execution = {});
 
@@ -89,7 +91,8 @@ STRIATE_API std::vector<int> active_filters(const Activity& activity);
 struct Fixations {
   std::vector<int> filters;
   std::vector<Point> points;
-  std::vector<Index> starts;  ///< filters[i] has points starts[i] up to starts[i + 1].
+  std::vector<Index> starts;       ///< filters[i] has points starts[i] up to starts[i + 1].
+  std::vector<Index> peak_counts;  ///< How many peaks each filter's points stand for.
 };
 
 /// The peaks of the chosen filters (section 3.3), which must be in ascending order.

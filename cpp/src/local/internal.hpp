@@ -21,6 +21,11 @@ template <class T>
 void nearest_minima(View<const T> values, std::span<const Point> points,
                     std::span<double> distances, const Execution& execution);
 
+// disk_statistics for values from 0 to about 1, with entropies to float32's precision.
+void unit_disks(View<const float> values, std::span<const Point> points,
+                std::span<const double> radii, std::span<DiskStatistics> out,
+                const Execution& execution);
+
 inline void require_inside(std::span<const Point> points, Shape shape) {
   for (const Point point : points) {
     require(point.row >= 0 && point.row < shape.rows && point.column >= 0 &&

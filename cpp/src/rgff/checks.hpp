@@ -25,7 +25,8 @@ inline void require_activity(const Activity& activity) {
 inline void require_fixations(const Fixations& fixations) {
   const std::vector<Index>& starts = fixations.starts;
   require(
-      starts.size() == fixations.filters.size() + 1 && starts.front() == 0 &&
+      starts.size() == fixations.filters.size() + 1 &&
+          fixations.peak_counts.size() == fixations.filters.size() && starts.front() == 0 &&
           starts.back() == std::ssize(fixations.points) &&
           std::adjacent_find(starts.begin(), starts.end(), std::greater_equal()) == starts.end(),
       "each filter needs its own run of fixation points");

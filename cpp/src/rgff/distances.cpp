@@ -94,6 +94,7 @@ void published_distances(const FeatureTable& table, unsigned features, double ex
 
   parallel_for(out.rows, execution, [&](Index p, int) {  // equation 11
     const Index count = starts[p + 1] - starts[p];
+    const auto peaks = static_cast<double>(std::max(count, table.fixations.peak_counts[p]));
     for (Index q = 0; q < out.rows; ++q) {
       std::array<FeaturePair, kFeatureCount> pairs{};
       int used = 0;
@@ -102,7 +103,7 @@ void published_distances(const FeatureTable& table, unsigned features, double ex
       }
       const double sum = dispatch<Kernels>(
           [&](auto kernels) { return kernels.pool(pairs.data(), used, count, exponent); });
-      out(p, q) = std::pow(sum, 1 / exponent) / static_cast<double>(count);
+      out(p, q) = std::pow(sum * (peaks / static_cast<double>(count)), 1 / exponent) / peaks;
     }
   });
   for (Index p = 0; p < out.rows; ++p) {  // equation 10

@@ -49,7 +49,7 @@ void sample(const Spectrum& spectrum, const RowIndex& index, FeatureTable& table
       const Index y = index.points[i].row - tile.top;
       const Index x = index.points[i].column;
       const Index at = offset + index.order[i];
-      if (!phases.empty()) phases[at] = phase_of(tile.even(y, x), tile.odd(y, x));
+      if (!phases.empty()) phases[at] = tangent_of(tile.even(y, x), tile.odd(y, x));
       if (!energies.empty()) energies[at] = tile.energy(y, x);
     }
     for (Index y = 0; y < tile.shape.rows && total.data != nullptr; ++y) {
@@ -132,6 +132,7 @@ FeatureTable measure_features(const Spectrum& spectrum, const Fixations& fixatio
     sample(spectrum, index, table, total, execution);
     sample_disks(spectrum, index, table, total, execution);
   }
+  take_arctangents(table.values[0], execution);
   normalise_energies(table.values[1], std::ssize(fixations.points), false);
   return table;
 }

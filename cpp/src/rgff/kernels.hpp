@@ -25,6 +25,7 @@ struct Kernels {
   static void add(const float* from, Index count, float* to);
   // to = values / (offset + totals), or 0 where both vanish.
   static void share(const float* values, const float* totals, float offset, Index count, float* to);
+  static void arctangent(float* values, Index count);
   static void magnitude(const float* even, const float* odd, Index count, float* to);
   // Adds tanh(gain * part) to each part's sums, and the magnitude of the two to `totals`.
   static void saturate(const float* even, const float* odd, float gain, Index count,

@@ -80,6 +80,13 @@ void Kernels<level>::share(const float* values, const float* totals, float offse
 }
 
 template <Simd level>
+void Kernels<level>::arctangent(float* values, Index count) {
+  for_vectors(count, [=](Index i, auto lanes) {
+    store_first(values + i, xsimd::atan(load_first(values + i, lanes)), lanes);
+  });
+}
+
+template <Simd level>
 void Kernels<level>::magnitude(const float* even, const float* odd, Index count, float* to) {
   for_vectors(count, [=](Index i, auto lanes) {
     const Floats e = load_first(even + i, lanes);

@@ -75,7 +75,7 @@ void measure_disks(View<const float> shares, std::span<const Point> points,
                    const Execution& execution) {
   const Lease<Buffer<DiskStatistics>> buffer;
   const std::span disks(buffer->reserve(std::ssize(points)), points.size());
-  disk_statistics(shares, points, radii, disks, execution);
+  unit_disks(shares, points, radii, disks, execution);
   const auto keep = [&](std::vector<float>& feature, double DiskStatistics::* field) {
     for (Index p = 0; p < std::ssize(points) && !feature.empty(); ++p) {
       feature[p] = static_cast<float>(disks[p].*field);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 
+#include "local/internal.hpp"
 #include "rgff/kernels.hpp"
 #include "striate/rgff.hpp"
 
@@ -28,9 +29,15 @@ void for_energy_maps(const Spectrum& spectrum, std::span<const int> filters,
 void strong_peaks(View<const float> values, float largest, std::vector<Point>& peaks,
                   const Execution& execution);
 
-// T1 (equation 3), in [-pi / 2, pi / 2].
-inline float phase_of(float even, float odd) {
-  return std::atan2(odd < 0 ? -even : even, std::abs(odd));
+// T1 (equation 3) in two steps, so that the costly one runs on vectors.
+inline float tangent_of(float even, float odd) {
+  return even / std::copysign(std::abs(odd) + 1e-30F, odd);
+}
+
+inline void take_arctangents(std::span<float> values, const Execution& execution) {
+  for_runs(std::ssize(values), 1 << 16, execution, [&](Index first, Index last, int) {
+    dispatch<Kernels>([&](auto k) { k.arctangent(&values[first], last - first); });
+  });
 }
 
 // Writes T3, T4 and T5 of `shares` in each of those lists that is not empty.

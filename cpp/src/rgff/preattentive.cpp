@@ -1,4 +1,6 @@
 // Section 3: active filters and fixation points.
+#include <bit>
+
 #include "rgff/checks.hpp"
 #include "rgff/lattice.hpp"
 #include "rgff/stages.hpp"
@@ -13,13 +15,36 @@ constexpr double kRoundingError = 1e-6;  // of the image's range
 
 struct PeakWorkspace {
   std::vector<Point> peaks;
-  std::vector<std::pair<float, Index>> ranking;
+  std::vector<std::uint64_t> ranking;
 };
 
 // Every filter is measured at every filter's points, so their number must be bounded.
-Index most_points(Shape shape, const Options& options) {
+PeakChoice peak_choice(Shape shape, const Options& options) {
   const auto side = static_cast<Index>(std::sqrt(static_cast<double>(shape.size())));
-  return options.published() ? 1024 : std::clamp<Index>(side / 4, 64, 1024);
+  const Index most = std::clamp<Index>(side / 4, 64, 1024);
+  return {options.published() ? 3 * most : most, options.published()};
+}
+
+void keep_peaks(const EnergyMap& map, PeakChoice choice, FilterActivity& filter,
+                const Execution& execution) {
+  const Lease<PeakWorkspace> workspace;
+  std::vector<Point>& peaks = workspace->peaks;
+  std::vector<std::uint64_t>& ranking = workspace->ranking;
+  strong_peaks(map.values, map.peak, peaks, execution);
+  ranking.clear();
+  for (const Point peak : peaks) {  // positive floats sort as their bits do
+    const std::uint64_t weakness = ~std::bit_cast<std::uint32_t>(map.values(peak.row, peak.column));
+    ranking.push_back(weakness << 32 | ranking.size());
+  }
+  filter.peak_count = std::ssize(peaks);
+  const Index kept = std::min(filter.peak_count, choice.most);
+  const Index ranked = choice.spread ? filter.peak_count : kept;
+  std::nth_element(ranking.begin(), ranking.begin() + ranked, ranking.end());
+  std::sort(ranking.begin(), ranking.begin() + ranked);
+  filter.peaks.resize(kept);
+  for (Index i = 0; i < kept; ++i) {
+    filter.peaks[i] = peaks[ranking[(2 * i + 1) * ranked / (2 * kept)] & 0xffffffff];
+  }
 }
 
 }  // namespace
@@ -34,10 +59,10 @@ void validate(const Options& options) {
 Activity scan_filters(const Spectrum& spectrum, const Options& options,
                       const Execution& execution) {
   validate(options);
-  return scan(spectrum, most_points(spectrum.plan().shape(), options), execution);
+  return scan(spectrum, peak_choice(spectrum.plan().shape(), options), execution);
 }
 
-Activity scan(const Spectrum& spectrum, Index most_peaks, const Execution& execution,
+Activity scan(const Spectrum& spectrum, PeakChoice choice, const Execution& execution,
               const std::function<void(const EnergyMap&)>& also) {
   const BankPlan& plan = spectrum.plan();
   require(plan.filters() <= kMaxBankFilters, "the bank has ", plan.filters(),
@@ -47,22 +72,10 @@ Activity scan(const Spectrum& spectrum, Index most_peaks, const Execution& execu
 
   for_energy_maps(spectrum, {}, execution, [&](const EnergyMap& map) {
     if (also) also(map);
-    const Lease<PeakWorkspace> workspace;
-    auto& [peaks, ranking] = *workspace;
-    strong_peaks(map.values, map.peak, peaks, execution);
-    ranking.clear();
-    for (const Point peak : peaks) {
-      ranking.emplace_back(-map.values(peak.row, peak.column), std::ssize(ranking));
-    }
-    const auto end = ranking.begin() + std::min(std::ssize(peaks), most_peaks);
-    std::nth_element(ranking.begin(), end, ranking.end());
-    std::sort(ranking.begin(), end);
     FilterActivity& filter = activity.filters[map.filter];
     filter.peak = map.peak;
     filter.power = map.power;
-    filter.peaks.reserve(end - ranking.begin());
-    for (auto rank = ranking.begin(); rank != end; ++rank)
-      filter.peaks.push_back(peaks[rank->second]);
+    keep_peaks(map, choice, filter, execution);
   });
   return activity;
 }
@@ -93,11 +106,12 @@ std::vector<int> active_filters(const Activity& activity) {
 
 Fixations fixation_points(const Activity& activity, std::span<const int> filters) {
   require_filters(filters, std::ssize(activity.filters));
-  Fixations fixations{{filters.begin(), filters.end()}, {}, {0}};
+  Fixations fixations{{filters.begin(), filters.end()}, {}, {0}, {}};
   for (const int filter : filters) {
     const std::vector<Point>& peaks = activity.filters[filter].peaks;
     fixations.points.insert(fixations.points.end(), peaks.begin(), peaks.end());
     fixations.starts.push_back(std::ssize(fixations.points));
+    fixations.peak_counts.push_back(activity.filters[filter].peak_count);
   }
   return fixations;
 }

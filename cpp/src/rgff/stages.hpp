@@ -5,8 +5,14 @@
 
 namespace striate::rgff {
 
-// scan_filters with a given number of peaks per filter. `also` sees each map, if it is given.
-Activity scan(const Spectrum& spectrum, Index most_peaks, const Execution& execution,
+// Which of a filter's peaks are kept.
+struct PeakChoice {
+  Index most = 0;
+  bool spread = false;  // evenly over their ranks, instead of the strongest
+};
+
+// scan_filters. `also` sees each map, if it is given.
+Activity scan(const Spectrum& spectrum, PeakChoice choice, const Execution& execution,
               const std::function<void(const EnergyMap&)>& also = nullptr);
 
 // Equation 4, in place, for each filter's energies at `points` points. If `damped`, the mean of the

@@ -80,12 +80,13 @@ Clusters target_clusters(const BankPlan& plan, const Image& scene, const Image& 
   const std::vector<Point> points = grid(scene.shape);
   const Index count = std::ssize(points);
   std::vector<float> energies(plan.filters() * count);
-  const Activity activity = scan(workspace->spectrum, 1, execution, [&](const EnergyMap& map) {
-    for (Index p = 0; p < count; ++p) {
-      energies[map.filter * count + p] = map.values(points[p].row, points[p].column);
-    }
-  });
-  FeatureTable table{{active_filters(activity), points, {}}, kEnergy, {}};
+  const Activity activity =
+      scan(workspace->spectrum, {.most = 1}, execution, [&](const EnergyMap& map) {
+        for (Index p = 0; p < count; ++p) {
+          energies[map.filter * count + p] = map.values(points[p].row, points[p].column);
+        }
+      });
+  FeatureTable table{{active_filters(activity), points, {}, {}}, kEnergy, {}};
   for (const int filter : table.fixations.filters) {
     const auto first = energies.begin() + filter * count;
     table.values[1].insert(table.values[1].end(), first, first + count);

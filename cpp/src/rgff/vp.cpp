@@ -94,9 +94,10 @@ class SaturatedPatterns {
     for (std::vector<float>& feature : features) feature.resize(points.size());
     for (std::size_t p = 0; p < points.size(); ++p) {
       const auto [y, x] = points[p];
-      features[0][p] = phase_of(even(group)(y, x), odd(group)(y, x));
+      features[0][p] = tangent_of(even(group)(y, x), odd(group)(y, x));
       features[1][p] = shares(y, x);
     }
+    take_arctangents(features[0], execution_);
     measure_disks(shares, points, radii, features, execution_);
     return features;
   }

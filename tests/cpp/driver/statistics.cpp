@@ -58,9 +58,9 @@ SCENARIO_OF(minimax) {
   trial.call(Heap::used, [&](const Execution& how) { minimax_distances(distances, paths, how); });
 
   std::vector<int> labels(count);
-  const GapCut cut{trial.real(1, 3), trial.between(0, 4)};
+  const Index min_size = trial.between(0, 4);
   trial.call(Heap::used,
-             [&](const Execution& how) { minimax_clusters(distances, labels, cut, how); });
+             [&](const Execution& how) { minimax_clusters(distances, labels, min_size, how); });
   trial.record_all(labels);
   trial.call(Heap::used, [&](const Execution& how) { seeded_clusters(distances, labels, 7, how); });
   trial.record_all(labels);
