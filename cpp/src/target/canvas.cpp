@@ -18,7 +18,7 @@ constexpr Index kRefined = 8;
 // Up to `most` of the region's wanted pixels. Golden-ratio steps through their list spread them
 // evenly without locking on to a period of the picture.
 template <class Wanted>
-std::vector<Offset> spread_sample(const Region& region, Index most, const Wanted& wanted) {
+List<Offset> spread_sample(const Region& region, Index most, const Wanted& wanted) {
   const auto for_each_wanted = [&](const auto& use) {
     for (Index y = region.top; y < bottom(region); ++y) {
       for (Index x = region.left; x < right(region); ++x) {
@@ -29,7 +29,7 @@ std::vector<Offset> spread_sample(const Region& region, Index most, const Wanted
   Index count = 0;
   for_each_wanted([&](Offset) { ++count; });
   const double stride = std::max(static_cast<double>(count) / most, 1.0);
-  std::vector<Offset> sample;
+  List<Offset> sample;
   Index seen = 0;
   Index next = 0;
   for_each_wanted([&](Offset at) {
@@ -62,8 +62,8 @@ double square(double value) { return value * value; }
 // How badly a clone would fit. Plain squared difference favours the blandest place, which shows as
 // a smooth patch, so the border's mismatch counts relative to both contrasts, and the clone's
 // inside must have the brightness and contrast of the hole's border.
-double misfit(const Canvas& canvas, const std::vector<Offset>& border,
-              const std::vector<Offset>& inside, Offset shift) {
+double misfit(const Canvas& canvas, const List<Offset>& border, const List<Offset>& inside,
+              Offset shift) {
   double mismatch = 0;
   double both_contrasts = 1e-12;
   double unlikeness = 0;
@@ -133,7 +133,7 @@ std::optional<Offset> SourceFinder::best_shift(const Region& piece,
     Offset shift;
     double cost;
   };
-  std::vector<Choice> choices;
+  List<Choice> choices;
   for (const Offset corner : corners_) {
     const Offset shift{corner.y - piece.top, corner.x - piece.left};
     if (all_source(piece, shift)) choices.push_back({shift, 0});

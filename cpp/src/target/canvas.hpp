@@ -14,7 +14,7 @@ struct Offset {
 enum class State : std::uint8_t { hole, unusable, settled, source };
 
 struct Canvas {
-  std::vector<Grid<float>> channels;
+  List<Grid<float>> channels;
   Grid<State> states;
 
   // Whether the pixel is one to match, and the pixel `shift` from it is a source.
@@ -44,7 +44,7 @@ class SourceFinder {
 
   const Canvas& canvas_;
   Grid<std::int32_t> sources_before_;  // a summed-area table
-  std::vector<Offset> corners_;        // sources, spread evenly
+  List<Offset> corners_;               // sources, spread evenly
 };
 
 }  // namespace striate::target

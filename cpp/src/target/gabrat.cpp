@@ -99,14 +99,14 @@ std::optional<int> outline_normal(const Patch& mask, std::optional<int> angles) 
 }
 
 // The target's pixels that have a side on the background, away from anything ignored.
-std::vector<Point> outline_points(const Picture& picture) {
+List<Point> outline_points(const Picture& picture) {
   const Shape shape = picture.target.shape();
   const Grid<std::uint8_t> inside = mostly(picture.target, 0.5F);
   Grid<std::uint8_t> hidden = mostly(picture.ignored, 0);
   dilate(hidden, kRadius);
 
-  std::vector<Point> all;
-  std::vector<Point> by_surround;
+  List<Point> all;
+  List<Point> by_surround;
   const Region region = bounding_region(inside.view());
   for (Index y = region.top; y < bottom(region); ++y) {
     for (Index x = region.left; x < right(region); ++x) {
@@ -154,8 +154,8 @@ Ratio ratio_at(const Picture& picture, Point point, std::optional<int> angles) {
 std::optional<double> outline_disruption(const Picture& picture, std::optional<int> angles,
                                          const Execution& execution) {
   constexpr Index kChunk = 256;
-  const std::vector<Point> points = outline_points(picture);
-  std::vector<Ratio> sums(ceil_div(std::ssize(points), kChunk));
+  const List<Point> points = outline_points(picture);
+  List<Ratio> sums(ceil_div(std::ssize(points), kChunk));
   parallel_for(std::ssize(sums), execution, [&](Index chunk, int) {
     for (Index i = chunk * kChunk; i < std::min((chunk + 1) * kChunk, std::ssize(points)); ++i) {
       const Ratio ratio = ratio_at(picture, points[i], angles);

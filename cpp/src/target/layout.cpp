@@ -109,7 +109,7 @@ Layout::Layout(Shape scene, Mask target, const Viewing& viewing, Target need)
 }
 
 void Layout::require_both_roles() const {
-  std::vector<Role> row(window_.shape.columns);
+  List<Role> row(window_.shape.columns);
   bool has_target = target_region_.shape.size() == 0;
   bool has_surround = false;
   for (Index y = window_.top; y < bottom(window_) && !(has_target && has_surround); ++y) {

@@ -1,33 +1,13 @@
 // Which pixels of a scene are target, surround and ignored: a Viewing, checked and applied.
 #pragma once
 
-#include <vector>
-
 #include "striate/target.hpp"
+#include "target/scratch.hpp"
 
 namespace striate::target {
 
 // The scale at which filters given in pixels are meant.
 inline constexpr double kReferencePixelsPerDegree = 32;
-
-template <class T>
-class Grid {
- public:
-  Grid() = default;
-  explicit Grid(Shape size, T value = {}) : shape_(size), values_(size.size(), value) {}
-
-  [[nodiscard]] Shape shape() const { return shape_; }
-  [[nodiscard]] Index size() const { return shape_.size(); }
-  [[nodiscard]] View<const T> view() const { return {values_.data(), shape_}; }
-  T& operator[](Index i) { return values_[i]; }
-  const T& operator[](Index i) const { return values_[i]; }
-  T& operator()(Index y, Index x) { return values_[y * shape_.columns + x]; }
-  const T& operator()(Index y, Index x) const { return values_[y * shape_.columns + x]; }
-
- private:
-  Shape shape_;
-  std::vector<T> values_;
-};
 
 inline Index bottom(const Region& region) { return region.top + region.shape.rows; }
 inline Index right(const Region& region) { return region.left + region.shape.columns; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include "runtime/colour.hpp"
 #include "runtime/parallel.hpp"
@@ -83,7 +84,7 @@ Picture adapted_light(const Image& scene, Encoding encoding, const Layout& layou
   const auto read = [&](Index y, int channel, float* out) {
     read_light(channel_of(part, channel), y, encoding, gain, out);
   };
-  Picture light = resample(layout, region, shape, scene.colour ? 3 : 1, read, execution);
+  Picture light = resample(layout, region, shape, scene.colour ? 3 : 1, std::cref(read), execution);
   light.channels.resize(3, Grid<float>(light.channels[0]));
 
   double means[3];

@@ -27,7 +27,7 @@ Grid<State> initial_states(const Layout& layout, Mask target, const Region& regi
   dilate(fringe, 1);
 
   Grid<State> states(shape);
-  std::vector<Role> roles(shape.columns);
+  List<Role> roles(shape.columns);
   for (const bool spare_fringe : {true, false}) {
     for (Index y = 0; y < shape.rows; ++y) {
       layout.roles(region.top + y, region.left, shape.columns, roles.data());
@@ -65,8 +65,8 @@ void heal(Canvas& canvas, const Region& piece, Offset shift, const Execution& ex
       }
     }
   };
-  parallel_for(std::ssize(canvas.channels), execution, [&](Index channel, int) {
-    Grid<float>& values = canvas.channels[channel];
+  for (Grid<float>& values : canvas.channels) {
+    checkpoint(execution);
     Grid<float> gap(frame.shape);
     Grid<float> known(frame.shape);
     for (Index y = frame.top; y < bottom(frame); ++y) {
@@ -80,7 +80,7 @@ void heal(Canvas& canvas, const Region& piece, Offset shift, const Execution& ex
     for_each_hole([&](Index y, Index x) {
       values(y, x) = values(y + shift.y, x + shift.x) + gap(y - frame.top, x - frame.left);
     });
-  });
+  }
   for_each_hole([&](Index y, Index x) { canvas.states(y, x) = State::settled; });
 }
 

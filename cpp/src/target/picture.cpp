@@ -41,7 +41,7 @@ struct Footprints {
     }
   }
 
-  std::vector<Index> first;
+  List<Index> first;
   Index taps = 0;
   Grid<float> weights;
 };
@@ -63,35 +63,45 @@ Picture resample(const Layout& layout, const Region& region, Shape shape, int ch
   const Footprints down(region.shape.rows, shape.rows);
   const Footprints across(width, shape.columns);
   const Grid<float> zeros(shape);
-  Picture picture{std::vector(channels, zeros), zeros, zeros, zeros};
+  Picture picture{List<Grid<float>>(channels, zeros), zeros, zeros, zeros};
 
-  parallel_for(ceil_div(shape.rows, kBandRows), execution, [&](Index band, int) {
-    std::vector<Role> roles(width);
-    std::vector<float> values(width);
-    std::vector<float> seen(shape.columns);
+  struct Rows {
+    List<Role> roles;
+    List<float> values;
+    List<float> seen;
+    Grid<float> sums;
+  };
+  List<Rows> each(worker_count(execution),
+                  {List<Role>(width), List<float>(width), List<float>(shape.columns),
+                   Grid<float>({kShares + channels, width})});
+
+  parallel_for(ceil_div(shape.rows, kBandRows), execution, [&](Index band, int worker) {
+    Rows& own = each[worker];
+    Grid<float>& sums = own.sums;
     for (Index y = band * kBandRows; y < std::min((band + 1) * kBandRows, shape.rows); ++y) {
-      Grid<float> sums({kShares + channels, width});
+      std::fill_n(&sums[0], sums.size(), 0.0F);
       for (Index k = 0; k < down.taps; ++k) {
         const float weight = down.weights(y, k);
         if (weight == 0) continue;
         checkpoint(execution);
-        layout.roles(region.top + down.first[y] + k, region.left, width, roles.data());
+        layout.roles(region.top + down.first[y] + k, region.left, width, own.roles.data());
         dispatch<Kernels>([&](auto kernels) {
-          kernels.add_shares(roles.data(), weight, width, &sums[0]);
+          kernels.add_shares(own.roles.data(), weight, width, &sums[0]);
           for (int c = 0; c < channels; ++c) {
-            read(down.first[y] + k, c, values.data());
-            kernels.add_seen(values.data(), roles.data(), weight, width, &sums(kShares + c, 0));
+            read(down.first[y] + k, c, own.values.data());
+            kernels.add_seen(own.values.data(), own.roles.data(), weight, width,
+                             &sums(kShares + c, 0));
           }
         });
       }
       across.apply(&sums(0, 0), &picture.target(y, 0));
       across.apply(&sums(1, 0), &picture.surround(y, 0));
       across.apply(&sums(2, 0), &picture.ignored(y, 0));
-      across.apply(&sums(3, 0), seen.data());
+      across.apply(&sums(3, 0), own.seen.data());
       for (int c = 0; c < channels; ++c) {
         float* out = &picture.channels[c](y, 0);
         across.apply(&sums(kShares + c, 0), out);
-        for (Index x = 0; x < shape.columns; ++x) out[x] /= std::max(seen[x], 1e-30F);
+        for (Index x = 0; x < shape.columns; ++x) out[x] /= std::max(own.seen[x], 1e-30F);
       }
     }
   });
@@ -102,7 +112,7 @@ Picture resample_grey(const Image& scene, const Survey& levels, const Layout& la
                       const Region& region, Shape shape, const Execution& execution) {
   const Image part = cropped(scene, region);
   const auto read = [&](Index y, int, float* out) { read_row(part, y, levels, out); };
-  return resample(layout, region, shape, 1, read, execution);
+  return resample(layout, region, shape, 1, std::cref(read), execution);
 }
 
 Grid<std::uint8_t> mostly(const Grid<float>& share, float fraction) {

@@ -9,8 +9,8 @@
 namespace striate::target {
 
 struct Picture {
-  std::vector<Grid<float>> channels;  // ignored pixels have no share in these; 0 if all were
-  Grid<float> target;                 // the share of each pixel's area with this role
+  List<Grid<float>> channels;  // ignored pixels have no share in these; 0 if all were
+  Grid<float> target;          // the share of each pixel's area with this role
   Grid<float> surround;
   Grid<float> ignored;
 };

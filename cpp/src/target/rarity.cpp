@@ -59,7 +59,7 @@ class Whitening {
   }
 
  private:
-  const std::vector<Grid<float>>& channels_;
+  const List<Grid<float>>& channels_;
   Colour mean_{};
   float factor_[3][3] = {};  // with its diagonal inverted
 };
@@ -70,7 +70,7 @@ class Palette {
  public:
   Palette(const Whitening& whiten, const Grid<std::uint8_t>& surround)
       : entries_(kCells * kCells * kCells, -1) {
-    std::vector<std::array<double, 4>> sums;
+    List<std::array<double, 4>> sums;
     double total = 0;
     for (Index i = 0; i < surround.size(); ++i) {
       if (surround[i] == 0) continue;
@@ -116,14 +116,14 @@ class Palette {
     return index;
   }
 
-  std::vector<std::int32_t> entries_;
+  List<std::int32_t> entries_;
   Grid<float> points_;
 };
 
 // For display only, so each colour that the palette has stands for its whole cell.
 void draw(const Whitening& whiten, const Palette& palette, View<float> map,
           const Execution& execution) {
-  std::vector<float> known(palette.size());
+  List<float> known(palette.size());
   parallel_for(palette.size() / kMaxLanes, execution, [&](Index chunk, int) {
     for (Index i = chunk * kMaxLanes; i < (chunk + 1) * kMaxLanes; ++i) {
       known[i] = palette.rarity(palette.colour(i));
@@ -148,7 +148,7 @@ double colour_rarity(const Picture& opponent, const Grid<std::uint8_t>& target,
   if (map.data != nullptr) draw(whiten, palette, map, execution);
 
   const auto [rows, columns] = target.shape();
-  std::vector<std::array<double, 2>> row_sums(rows);
+  List<std::array<double, 2>> row_sums(rows);
   parallel_for(rows, execution, [&](Index y, int) {
     for (Index i = y * columns; i < (y + 1) * columns; ++i) {
       if (target[i] == 0) continue;

@@ -25,6 +25,11 @@ constexpr double kLeastDeviation = 0.1;
 // are not clutter.
 constexpr Index kClearance = 8;
 
+struct TextureWorkspace {
+  std::optional<BankPlan> plan;
+  Buffer<float> energies;
+};
+
 Grid<float> as_weights(const Grid<std::uint8_t>& marks) {
   Grid<float> weights(marks.shape());
   for (Index i = 0; i < marks.size(); ++i) weights[i] = marks[i];
@@ -67,8 +72,8 @@ Grid<float> patch_sums(const float* values, const Grid<float>& weights) {
   const auto [rows, columns] = weights.shape();
   constexpr Index kSide = 2 * kPatchRadius + 1;
   Grid<float> sums(weights.shape());
-  std::vector<double> strip(columns);
-  std::vector<double> running(columns + kSide);
+  List<double> strip(columns);
+  List<double> running(columns + kSide);
   const auto add_row = [&, rows = rows, columns = columns](Index y, double sign) {
     if (y < 0 || y >= rows) return;
     for (Index x = 0; x < columns; ++x) strip[x] += sign * values[y * columns + x] * weights(y, x);
@@ -90,8 +95,9 @@ Grid<float> patch_sums(const float* values, const Grid<float>& weights) {
 double oddness(Stack<const float> energies, const Average& target, const Average& surround,
                const Execution& execution) {
   const Grid<float> counts = patch_sums(&surround.weights[0], surround.weights);
-  std::array<double, kOrientations> squares{};
-  parallel_for(kOrientations, execution, [&](Index o, int) {
+  double sum = 0;
+  for (Index o = 0; o < kOrientations; ++o) {
+    checkpoint(execution);
     Grid<float> levels = patch_sums(energies[o].data, surround.weights);
     const Index size = levels.size();
     for (Index i = 0; i < size; ++i) levels[i] /= std::max(counts[i], 1.0F);
@@ -99,10 +105,8 @@ double oddness(Stack<const float> energies, const Average& target, const Average
     const auto mean = static_cast<float>(surround(&levels[0]));
     for (Index i = 0; i < size; ++i) levels[i] = (levels[i] - mean) * (levels[i] - mean);
     const double offset = std::log(target(energies[o].data) + kFaintEnergy) - mean;
-    squares[o] = offset * offset / (surround(&levels[0]) + kLeastDeviation * kLeastDeviation);
-  });
-  double sum = 0;
-  for (const double square : squares) sum += square;
+    sum += offset * offset / (surround(&levels[0]) + kLeastDeviation * kLeastDeviation);
+  }
   return sum / kOrientations;
 }
 
@@ -113,15 +117,17 @@ Texture texture(const Picture& opponent, const Grid<std::uint8_t>& target,
   const Shape shape = target.shape();
   const Average over_target(as_weights(target));
   const Average over_surround(clear_surround(opponent, surround));
-  const LogGaborBank bank{.wavelengths = {kWavelengths.begin(), kWavelengths.end()},
-                          .orientations = kOrientations};
-  const BankPlan plan(bank, shape, execution);
-  const Buffer<float> memory(bank.filters() * shape.size());
-  const Stack<float> energies(memory.data(), bank.filters(), shape);
+  static const LogGaborBank bank{.wavelengths = {kWavelengths.begin(), kWavelengths.end()},
+                                 .orientations = kOrientations};
+  const Lease<TextureWorkspace> workspace;
+  std::optional<BankPlan>& plan = workspace->plan;
+  if (!plan || plan->shape() != shape) plan.emplace(bank, shape, execution);
+  const Stack<float> energies(workspace->energies.reserve(bank.filters() * shape.size()),
+                              bank.filters(), shape);
 
   Texture result;
   for (int channel = 0; channel < 3; ++channel) {
-    energy(plan, opponent.channels[channel].view(), energies, execution);
+    energy(*plan, opponent.channels[channel].view(), energies, execution);
     if (channel == 0) {
       result.oddness = oddness(energies, over_target, over_surround, execution);
     }

@@ -107,7 +107,7 @@ SCENARIO_OF(painting) {
   const Shape shape = bounding_region(scene.target).shape;
   const auto out = trial.outputs<double>(scene.image.colour ? 3 : 1, shape);
   clear(out);
-  trial.call(Heap::used, [&](const Execution& how) {
+  trial.call(Heap::untouched, [&](const Execution& how) {
     paint_out(scene.image, scene.target, out, scene.viewing, how);
   });
 }
@@ -117,7 +117,7 @@ SCENARIO_OF(gabrat) {
   GabRatOptions options{.sigma = trial.real(1, 5)};
   if (trial.one_in(2)) options.angles = 4;
   double disruption = 0;
-  trial.call(Heap::used, [&](const Execution& how) {
+  trial.call(Heap::untouched, [&](const Execution& how) {
     disruption = gabrat(scene.image, scene.target, options, scene.viewing, how);
   });
   trial.record(disruption);
@@ -133,7 +133,7 @@ SCENARIO_OF(distinctness) {
                             trial.output<Role>(shape)};
   }
   Parts parts{};
-  trial.call(Heap::used, [&](const Execution& how) {
+  trial.call(Heap::untouched, [&](const Execution& how) {
     parts = distinctness_parts(scene.image, scene.target, encoding, scene.viewing,
                                maps ? &*maps : nullptr, how);
   });
@@ -145,7 +145,7 @@ SCENARIO_OF(viewing) {
   const Scene scene(trial);
   const auto out =
       trial.output<double>(viewed_shape(scene.image.shape, scene.target, scene.viewing));
-  trial.call(Heap::used, [&](const Execution& how) {
+  trial.call(Heap::untouched, [&](const Execution& how) {
     viewed_grey(scene.image, scene.target, scene.viewing, out, how);
   });
 }
