@@ -15,6 +15,7 @@ void accumulate_row(const T* values, Index count, Scaling scaling, Totals* prefi
   *prefix++ = total;
   double scaled[kRun + 1];  // after the value on their left
   double* v = scaled + 1;
+  double squares[kRun];
   double logs[kRun];
   double tallies[kRun];
   float quick[kRun];
@@ -39,14 +40,14 @@ void accumulate_row(const T* values, Index count, Scaling scaling, Totals* prefi
           xsimd::select(value < zero, Doubles(1.0), zero) +
           xsimd::select(value == Doubles::load_unaligned(v + i - 1), zero, Doubles(kChange));
       tally.store_unaligned(tallies + i);
+      ((value - scaling.origin) * (value - scaling.origin)).store_unaligned(squares + i);
       if (scaling.quick_logs) continue;
       (xsimd::max(value, zero) * xsimd::log(xsimd::max(value, Doubles(1e-300))))
           .store_unaligned(logs + i);
     }
     for (Index i = 0; i < size; ++i) {
-      const double offset = v[i] - scaling.origin;
-      total.sum += offset;
-      total.squares += offset * offset;
+      total.sum += v[i] - scaling.origin;
+      total.squares += squares[i];
       total.logs += logs[i];
       total.tally += tallies[i];
       *prefix++ = total;
@@ -73,25 +74,36 @@ STRIATE_INLINE DiskTotals disk_totals(View<const Totals> table, Disk disk) {
   Part sums[2][kParts];  // at the chords' starts, and at their ends
   for (Index part = 0; part < kParts; ++part) sums[0][part] = sums[1][part] = Part(0.0);
   Doubles pixels(0.0);
-  // A vector of chords at a time. Those past the last row read the table's first entry, a zero.
-  for (Index y = top; y < end; y += kWidth) {
-    const Doubles rows = Doubles::load_unaligned(kNumbers) + all(y);
-    const Doubles step = rows - all(disk.row);
-    const Doubles room = xsimd::max(all(disk.squared_radius) - step * step, zero);
-    const Doubles half = xsimd::floor(xsimd::sqrt(room));
-    const Doubles ends[] = {xsimd::max(all(disk.column) - half, zero),
-                            xsimd::min(all(disk.column + 1) + half, all(table.columns - 1))};
-    const auto inside = rows < all(end);
-    pixels += xsimd::select(inside, ends[1] - ends[0], zero);
-    STRIATE_UNROLL
-    for (int side = 0; side < 2; ++side) {
-      double places[kWidth];
-      const Doubles place = (rows * all(table.stride) + ends[side]) * 4.0;
-      xsimd::select(inside, place, zero).store_unaligned(places);
+  // The chords' ends are listed first, a vector at a time. Adding 2^52 leaves a whole number in a
+  // double's low bits. Chords past the last row read the table's first entry, a zero.
+  double places[2][kRun];
+  for (Index first = top; first < end; first += kRun) {
+    const Index count = (smaller(kRun, end - first) + kWidth - 1) / kWidth * kWidth;
+    for (Index i = 0; i < count; i += kWidth) {
+      const Doubles rows = Doubles::load_unaligned(kNumbers) + all(first + i);
+      const Doubles step = rows - all(disk.row);
+      const Doubles room = xsimd::max(all(disk.squared_radius) - step * step, zero);
+      const Doubles half = xsimd::floor(xsimd::sqrt(room));
+      const Doubles left = xsimd::max(all(disk.column) - half, zero);
+      const Doubles right = xsimd::min(all(disk.column + 1) + half, all(table.columns - 1));
+      const auto inside = rows < all(end);
+      const auto list = [&](Doubles column, double* to) {
+        const Doubles place = xsimd::select(inside, rows * all(table.stride) + column, zero);
+        (place * 4.0 + 0x1p52).store_unaligned(to);
+      };
+      list(left, places[0] + i);
+      list(right, places[1] + i);
+      pixels += xsimd::select(inside, right - left, zero);
+    }
+    for (Index i = 0; i < count; i += kWidth) {
       STRIATE_UNROLL
-      for (Index i = 0; i < kWidth * kParts; ++i) {
-        const double* entry = entries + static_cast<Index>(places[i / kParts]);
-        sums[side][i % kParts] += Part::load_unaligned(entry + i % kParts * kPartWidth);
+      for (Index k = 0; k < 2 * kWidth; ++k) {
+        std::uint64_t bits = 0;
+        std::memcpy(&bits, &places[k % 2][i + k / 2], sizeof bits);
+        const double* entry = entries + (bits & ((std::uint64_t{1} << 52) - 1));
+        for (Index part = 0; part < kParts; ++part) {
+          sums[k % 2][part] += Part::load_unaligned(entry + part * kPartWidth);
+        }
       }
     }
   }

@@ -11,7 +11,7 @@ namespace striate {
 // Bit x & 63 of word x >> 6 stands for column x.
 using Word = std::uint64_t;
 
-// At the top and bottom, a row is its own neighbour.
+// At the top and bottom, the one neighbouring row stands on both sides.
 template <class T>
 struct Neighbourhood {
   const T* above;
@@ -22,8 +22,9 @@ struct Neighbourhood {
 
 template <class T>
 Neighbourhood<T> neighbourhood(View<const T> values, Index y) {
-  return {values.row(y > 0 ? y - 1 : y), values.row(y), values.row(y + 1 < values.rows ? y + 1 : y),
-          values.columns};
+  const Index above = y > 0 ? y - 1 : Index{values.rows > 1};
+  const Index below = y + 1 < values.rows ? y + 1 : above;
+  return {values.row(above), values.row(y), values.row(below), values.columns};
 }
 
 struct MarkedRow {
