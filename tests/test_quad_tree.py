@@ -3,7 +3,8 @@ import pytest
 from scipy.ndimage import gaussian_filter
 
 from striate import io
-from striate.gtt.sources import Imaging, Picture
+from striate.gtt.imaging import Imaging
+from striate.gtt.sources import Picture
 
 
 def tree(content, seed=0, threads=1, **imaging):

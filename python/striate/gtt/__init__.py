@@ -6,8 +6,9 @@ from striate.gtt.controls import Controls, run_controls
 from striate.gtt.icons import NORMS, icon
 from striate.gtt.leaves import dead_leaves
 from striate.gtt.metamers import patch_icons
-from striate.gtt.model import TemplateModel, fit_templates, step_blur
+from striate.gtt.model import TemplateModel
 from striate.gtt.mosaic import iconize
+from striate.gtt.parameters import fit_templates, step_blur
 from striate.gtt.patches import PatchStudy, ml_patches
 from striate.gtt.profiles import ml_profiles
 from striate.gtt.report import write_report

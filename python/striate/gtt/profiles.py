@@ -16,19 +16,12 @@ from striate._core import mode as _mode
 from striate._core import profiles as _profiles
 from striate.gtt.examples import Example, surroundings
 from striate.gtt.geometry import SIGMA, canonical_jet
+from striate.gtt.imaging import Encoding, Imaging
 from striate.gtt.modes import BinMode, BinSearch, gather, support
 from striate.gtt.runner import MODES_IN_FLIGHT, Runner, stages
 from striate.gtt.sampling import NOISE_ICONS, Draw, Order, draw_profiles, judge
 from striate.gtt.settings import Settings, bin_phases, black_space
-from striate.gtt.sources import (
-    Encoding,
-    Fault,
-    Imaging,
-    Picture,
-    Source,
-    list_pictures,
-    report_faults,
-)
+from striate.gtt.sources import Fault, Picture, Source, list_pictures, report_faults
 from striate.gtt.study import ProfileStudy
 from striate.gtt.support import FEWEST_TO_RESAMPLE, random_halves
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from striate import io
 from striate.gtt.controls import Controls
-from striate.gtt.model import TemplateModel, fit_templates
+from striate.gtt.model import TemplateModel
+from striate.gtt.parameters import fit_templates
 from striate.gtt.sampling import NOISE_ICONS
 from striate.gtt.study import ProfileStudy
 from striate.gtt.summary import report_text

@@ -8,6 +8,8 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+import numpy as np
+
 from striate.batch import imap, stoppable_threads, worker_count
 
 Task = TypeVar("Task")
@@ -71,3 +73,9 @@ def stages(
         if local > 1:  # One pool for all stages, whose threads keep their scratch memory.
             executor = stack.enter_context(stoppable_threads(local))
         yield Runner(executor, local, bar)
+
+
+def seeds(seed: int, *task: int) -> tuple[int, int]:
+    """Return two independent seeds for one task of a study, the same wherever it runs."""
+    first, second = np.random.SeedSequence(seed, spawn_key=task).generate_state(2, np.uint64)
+    return int(first), int(second)

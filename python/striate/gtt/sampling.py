@@ -12,8 +12,9 @@ from striate._core import profiles as _profiles
 from striate.gtt.black import MEASURES
 from striate.gtt.geometry import SAMPLES
 from striate.gtt.icons import Norm
+from striate.gtt.runner import seeds
 from striate.gtt.settings import LEVELS, Settings, black_space
-from striate.gtt.sources import Fault, Picture, barren, seeds
+from striate.gtt.sources import Fault, Picture, barren
 
 NOISE_ICONS: dict[str, Norm] = {"gaussian": "variance", "brownian": "roughness"}
 """Each noise, and the norm whose icons are in theory its most likely profiles."""

@@ -14,7 +14,7 @@ from striate._core import mode as _mode
 from striate._core import profiles as _profiles
 from striate.gtt.black import MEASURES, BlackSpace
 from striate.gtt.geometry import APERTURE
-from striate.gtt.sources import Imaging
+from striate.gtt.imaging import Imaging
 
 LEVELS = {
     "all": range(_profiles.LEVELS),

@@ -11,7 +11,8 @@ import striate
 from striate.gtt.black import apodized_distance
 from striate.gtt.controls import Controls
 from striate.gtt.icons import icon
-from striate.gtt.model import TemplateModel, step_blur
+from striate.gtt.model import TemplateModel
+from striate.gtt.parameters import step_blur
 from striate.gtt.sampling import NOISE_ICONS
 from striate.gtt.study import ProfileStudy
 from striate.gtt.support import FEWEST_TO_RESAMPLE

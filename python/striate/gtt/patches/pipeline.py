@@ -15,6 +15,7 @@ from striate._arrays import require_memory
 from striate._core import mode as _mode
 from striate._core import profiles as _profiles
 from striate.bif import CLASSES
+from striate.gtt.imaging import Encoding, Imaging
 from striate.gtt.modes import BinSearch, gather, support
 from striate.gtt.patches.disk import TERMS, as_squares, black_space
 from striate.gtt.patches.sampling import Order, draw_jets, draw_patches
@@ -22,15 +23,7 @@ from striate.gtt.patches.shapes import Cells, bif_labels, canonical_jets, shapes
 from striate.gtt.patches.study import PatchStudy
 from striate.gtt.runner import MODES_IN_FLIGHT, Runner, stages
 from striate.gtt.settings import check_shared
-from striate.gtt.sources import (
-    Encoding,
-    Fault,
-    Imaging,
-    Picture,
-    Source,
-    list_pictures,
-    report_faults,
-)
+from striate.gtt.sources import Fault, Picture, Source, list_pictures, report_faults
 
 _BYTES_PER_PATCH = 1000
 _PATCHES_PER_NOISE_SHEET = 20_000

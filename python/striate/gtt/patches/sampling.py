@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from striate._core import patches as _patches
+from striate.gtt.imaging import Imaging
 from striate.gtt.patches.disk import FILTERS, OFFSETS, RADIUS, TERMS, black_space
 from striate.gtt.patches.shapes import Cells, aligning_axes, shapes_of
-from striate.gtt.sources import Fault, Imaging, Picture, barren, seeds
+from striate.gtt.runner import seeds
+from striate.gtt.sources import Fault, Picture, barren
 
 _MARGIN = RADIUS + 0.1
 _SMALLEST = 2 * RADIUS + 2
