@@ -9,6 +9,7 @@ from pathlib import Path
 import striate
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "api.md"
+NEEDING_EXTRAS = {"striate.features": ["FeatureTransformer"]}  # left out of `__all__`
 
 
 def parameters(function: object) -> str:
@@ -33,7 +34,8 @@ def entry(level: int, name: str, value: object) -> str:
     if inspect.isclass(value):
         for member in {m: 0 for c in value.__mro__ if written_in_python(c) for m in vars(c)}:
             found = getattr(value, member, None)
-            if member[0] != "_" and (inspect.isroutine(found) or isinstance(found, property)):
+            own = isinstance(found, property) or written_in_python(getattr(found, "__func__", found))
+            if member[0] != "_" and own:
                 parts.append(entry(level + 1, f"{value.__name__}.{member}", found))
     return "\n\n".join(filter(None, parts))
 
@@ -54,7 +56,8 @@ def reference() -> str:
         own = [
             n for n, v in vars(module).items() if getattr(v, "__module__", "") == module.__name__
         ]
-        for name in sorted(getattr(module, "__all__", own), key=str.lower):
+        names = [*getattr(module, "__all__", own), *NEEDING_EXTRAS.get(module.__name__, ())]
+        for name in sorted(names, key=str.lower):
             value = getattr(module, name)
             if name[0] != "_" and written_in_python(value) and value not in seen:
                 seen.add(value)
