@@ -58,12 +58,15 @@ check_workflows() {
 }
 
 # The wheel is built from the sdist alone, with the sources that cibuildwheel uses.
-check_wheel() {
-  new_environment packaging build auditwheel cibuildwheel
+check_sdist() {
+  new_environment packaging build auditwheel patchelf cibuildwheel
   rm -rf "$out/dist"
   CMAKE_ARGS="${upstream[*]}" "$out/packaging/bin/python" -m build --outdir "$out/dist" \
     >"$out/wheel.log"
-  "$out/packaging/bin/auditwheel" repair --wheel-dir "$out/dist/audited" "$out"/dist/*.whl
+}
+
+check_wheel() {
+  PATH=$out/packaging/bin:$PATH auditwheel repair --wheel-dir "$out/dist/audited" "$out"/dist/*.whl
   new_environment wheel "$out"/dist/audited/*.whl
   run_installed wheel
   for platform in linux macos windows; do
@@ -126,7 +129,8 @@ check_aarch64() {
   test_library aarch64 --toolchain "$root/cmake/toolchains/aarch64.cmake" "${upstream[@]}"
 }
 
-[ $# -gt 0 ] || set -- workflows wheel git speed gcc examples nehalem subproject clang mingw aarch64
+[ $# -gt 0 ] ||
+  set -- workflows sdist wheel git speed gcc examples nehalem subproject clang mingw aarch64
 for check; do
   echo "== $check"
   "check_$check"

@@ -17,7 +17,7 @@
 #include "runtime/dispatch.hpp"
 #include "striate/view.hpp"
 
-#ifdef _MSC_VER
+#if defined(_MSC_VER) && !defined(__clang__)
 #define STRIATE_INLINE __forceinline
 #define STRIATE_UNROLL
 #else

@@ -1,6 +1,7 @@
 #include "filters/bank/axis.hpp"
 
 #include <array>
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
