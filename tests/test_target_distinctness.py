@@ -135,6 +135,18 @@ def test_the_surround_is_what_the_target_is_compared_against():
     assert parts(red, mask, surround=right)["colour_rarity"] < 0.05  # above 4 on the green
 
 
+@pytest.mark.parametrize("scale", [16, 23])
+def test_what_borders_the_surround_does_not_count(scale):
+    scene, mask = with_target()
+    for surround, kept in (
+        (disk(45), disk(45)),
+        (30 / scale, np.pad(np.ones((87, 87), bool), ((37, 36), (67, 86)))),
+    ):
+        framed = np.where(kept[..., None], scene, (1, 0, 1))
+        seen = {"surround": surround, "pixels_per_degree": scale}
+        assert parts(framed, mask, **seen) == pytest.approx(parts(scene, mask, **seen), abs=0.01)
+
+
 @pytest.mark.parametrize("value", [0.0, 0.5, 1000.0])
 def test_constant_scene(value):
     found = parts(np.full((32, 32), value), disk(5, (16, 16), (32, 32)), encoding="linear")

@@ -96,12 +96,13 @@ def test_changed_mask_sees_through_jpeg_noise():
 def test_viewed_pair_blanks_crops_and_resamples():
     scene, empty = with_target((0.9, 0.9, 0.9))[0][..., 1], texture()[..., 1]
     card = disk(10, (20, 20))
-    first, second = viewed_pair(np.where(card, 1, scene), empty, ignore=card)
+    first, second, blank = viewed_pair(np.where(card, 1, scene), empty, ignore=card)
     assert first == pytest.approx(np.where(card, empty[~card].mean(), scene), abs=1e-6)
     assert np.array_equal(first[card], second[card])
-    halved, _ = viewed_pair(scene, empty, pixels_per_degree=64)
+    assert np.array_equal(blank, card)
+    halved, *_ = viewed_pair(scene, empty, pixels_per_degree=64)
     assert halved == pytest.approx(scene.reshape(80, 2, 120, 2).mean((1, 3)), abs=1e-6)
-    near, _ = viewed_pair(scene, empty, pixels_per_degree=32, surround=0.5)
+    near, *_ = viewed_pair(scene, empty, pixels_per_degree=32, surround=0.5)
     assert near == pytest.approx(scene[67 - 16 : 94 + 16, 97 - 16 : 124 + 16], abs=1e-6)
 
 

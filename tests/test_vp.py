@@ -151,6 +151,15 @@ def test_what_is_ignored_does_not_count(pair):
     assert vp(*marked) > 1.5 * vp(*pair)
 
 
+def test_a_large_ignored_area_is_not_taken_for_clutter():
+    empty = 0.5 + np.random.default_rng(0).normal(0, 0.08, (192, 224))
+    scene = empty + 0.2 * np.pad(TARGETS["disk"], ((0, 96), (0, 112)))
+    ruler, table = (np.indices(empty.shape)[1] > column for column in (200, 140))
+    expected = vp(scene, empty, ignore=ruler)
+    assert vp(scene, empty, ignore=table) == pytest.approx(expected, rel=0.1)
+    assert vp(np.where(table, 0.5, scene), np.where(table, 0.5, empty)) < expected / 2
+
+
 def test_a_target_on_black_and_tiny_scenes_are_finite(rng):
     assert 0 < vp(TARGETS["disk"], np.zeros(X.shape)) < np.inf
     for shape in ((1, 2), (2, 64), (4, 4)):

@@ -59,4 +59,10 @@ auto released(int threads, const Work& work) {
   return work(execution);
 }
 
+// An optional mask; None becomes a view with no data.
+using Marks = std::optional<Array<std::uint8_t>>;
+inline View<const std::uint8_t> to_mask(const Marks& marks) {
+  return marks ? to_view(*marks) : View<const std::uint8_t>{};
+}
+
 }  // namespace striate::python

@@ -89,19 +89,22 @@ const Area kRgff("rgff", [](py::module_& area) {
   area.def(
       "compare_patterns",
       [](const Spectrum& scene, const Spectrum& empty, const std::vector<std::vector<int>>& groups,
-         const Options& options, Array<float> pictures, int threads) {
+         const Options& options, Array<float> pictures, const Marks& marks, int threads) {
         const Stack<float> planes = to_mutable_stack(pictures);
+        const Blank blank = to_mask(marks);
         return released(threads, [&](const Execution& execution) {
-          return compare_patterns(scene, empty, groups, options, planes, execution);
+          return compare_patterns(scene, empty, groups, options, planes, blank, execution);
         });
       },
-      "scene"_a, "empty"_a, "groups"_a, "options"_a, "pictures"_a.noconvert(), "threads"_a);
+      "scene"_a, "empty"_a, "groups"_a, "options"_a, "pictures"_a.noconvert(), "blank"_a,
+      "threads"_a);
   area.def("light_contribution", [](const py::array& with, const py::array& without,
-                                    const Options& options, int threads) {
+                                    const Options& options, const Marks& marks, int threads) {
     const Image scene = to_image(with);
     const Image empty = to_image(without);
+    const Blank blank = to_mask(marks);
     return released(threads, [&](const Execution& execution) {
-      return light_contribution(scene, empty, options, execution);
+      return light_contribution(scene, empty, options, blank, execution);
     });
   });
   area.def("pattern_contributions",

@@ -5,10 +5,6 @@
 namespace striate::python {
 namespace {
 
-using Marks = std::optional<Array<std::uint8_t>>;
-
-Mask to_mask(const Marks& marks) { return marks ? to_view(*marks) : Mask{}; }
-
 // Keeps alive the arrays that a Viewing points into.
 struct HeldViewing {
   std::optional<double> pixels_per_degree;

@@ -40,7 +40,13 @@ using FeatureLists = std::array<std::vector<float>, kFeatureCount>;
 struct PatternDifference {
   FeatureLists scene;
   FeatureLists empty;
+  /// Standard: each feature's standard deviation over the empty scene.
+  std::array<double, kFeatureCount> spreads{};
 };
+
+/// Optional. Non-zero where both images were painted over, such as on a ruler. The standard method
+/// leaves those places out of the empty scene's variation.
+using Blank = View<const std::uint8_t>;
 
 /// Measures T1-T5 of each group's pattern in both images, which must share a bank and a size.
 ///
@@ -50,7 +56,8 @@ struct PatternDifference {
 /// empty's.
 STRIATE_API std::vector<PatternDifference> compare_patterns(
     const Spectrum& scene, const Spectrum& empty, std::span<const std::vector<int>> groups,
-    const Options& options = {}, Stack<float> pictures = {}, const Execution& execution = {});
+    const Options& options = {}, Stack<float> pictures = {}, Blank blank = {},
+    const Execution& execution = {});
 
 /// Each pattern's term of equation 27. For both methods, the features default to all five and the
 /// exponent to 3.
@@ -63,6 +70,7 @@ STRIATE_API std::vector<double> pattern_contributions(std::span<const PatternDif
 /// The standard method's term for light that varies too slowly for the bank: the inside of a large
 /// target. It counts as part of T2, so it is 0 without that feature, and for the published method.
 STRIATE_API double light_contribution(const Image& scene, const Image& empty,
-                                      const Options& options = {}, const Execution& execution = {});
+                                      const Options& options = {}, Blank blank = {},
+                                      const Execution& execution = {});
 
 }  // namespace striate::rgff

@@ -201,18 +201,23 @@ std::vector<double> published_distances(std::span<const PatternDifference> patte
   return distances;
 }
 
-// The power mean of the differences, over the spread of `empty`: clutter masks a difference.
-double masked_difference(std::span<const float> scene, std::span<const float> empty,
-                         double least_spread, double exponent) {
-  const auto count = static_cast<double>(empty.size());
-  const double mean = std::accumulate(empty.begin(), empty.end(), 0.0) / count;
-  double squares = 0;
-  for (const float value : empty) squares += (value - mean) * (value - mean);
-  const double spread = std::sqrt(squares / count + least_spread * least_spread);
+// Takes the empty scene's spreads, and then pairs every feature but T2 by rank.
+void pair_textures(PatternDifference& pattern, const Spread& spread, const Execution& execution) {
+  parallel_for(kFeatureCount, execution, [&](Index k, int) {
+    pattern.spreads[k] = spread(pattern.empty[k]);
+    if (k == 1) return;
+    std::sort(pattern.scene[k].begin(), pattern.scene[k].end());
+    std::sort(pattern.empty[k].begin(), pattern.empty[k].end());
+  });
+}
+
+// The power mean of the differences, over the scene's own variation: clutter masks a difference.
+double masked_difference(std::span<const float> scene, std::span<const float> empty, double spread,
+                         double exponent) {
   const FeaturePair pair{scene.data(), empty.data(), false, static_cast<float>(1 / spread)};
   const double sum =
       dispatch<Kernels>([&](auto k) { return k.pool(&pair, 1, std::ssize(empty), exponent); });
-  return std::pow(sum / count, 1 / exponent);
+  return std::pow(sum / static_cast<double>(empty.size()), 1 / exponent);
 }
 
 std::vector<double> standard_distances(std::span<const PatternDifference> patterns,
@@ -222,13 +227,16 @@ std::vector<double> standard_distances(std::span<const PatternDifference> patter
     double& distance = distances.emplace_back();
     for (int k = 0; k < kFeatureCount; ++k) {
       if (!has_feature(features, k)) continue;
-      distance += masked_difference(pattern.scene[k], pattern.empty[k], kLeastSpread[k], exponent);
+      const double spread = std::hypot(pattern.spreads[k], kLeastSpread[k]);
+      distance += masked_difference(pattern.scene[k], pattern.empty[k], spread, exponent);
     }
   }
   return distances;
 }
 
-void require_one_size(Shape scene, Shape empty) {
+void require_one_size(Shape scene, Shape empty, Blank blank) {
+  require(blank.data == nullptr || blank.shape() == scene, "the scene is ", scene,
+          ", but the mask of blank places is ", blank.shape());
   require(scene == empty, "the scene is ", scene, ", but the empty scene is ", empty);
 }
 
@@ -251,10 +259,10 @@ std::vector<std::vector<int>> members(const Clusters& clusters) {
 std::vector<PatternDifference> compare_patterns(const Spectrum& scene, const Spectrum& empty,
                                                 std::span<const std::vector<int>> groups,
                                                 const Options& options, Stack<float> pictures,
-                                                const Execution& execution) {
+                                                Blank blank, const Execution& execution) {
   const Shape shape = scene.plan().shape();
   const Index count = std::ssize(groups);
-  require_one_size(shape, empty.plan().shape());
+  require_one_size(shape, empty.plan().shape(), blank);
   require(empty.plan().filters() == scene.plan().filters(), "both scenes must use one bank");
   require(pictures.planes == 0 || (pictures.planes == 2 * count && pictures.shape() == shape),
           "pictures needs two planes of ", shape, " for each group");
@@ -281,6 +289,10 @@ std::vector<PatternDifference> compare_patterns(const Spectrum& scene, const Spe
       }
     }
   }
+  if (!options.published()) {
+    const Spread spread(blank, execution);
+    for (PatternDifference& pattern : differences) pair_textures(pattern, spread, execution);
+  }
   return differences;
 }
 
@@ -302,17 +314,18 @@ std::vector<double> pattern_contributions(std::span<const PatternDifference> pat
 }
 
 double light_contribution(const Image& scene, const Image& empty, const Options& options,
-                          const Execution& execution) {
+                          Blank blank, const Execution& execution) {
   validate(options);
-  require_one_size(scene.shape, empty.shape);
+  require_one_size(scene.shape, empty.shape, blank);
   if (options.published() || (options.features.value_or(kAllFeatures) & kEnergy) == 0) return 0;
   const Survey with = survey(scene, execution);
   const Survey without = survey(empty, execution);
   if (with.constant() && without.constant()) return 0;
   require_luminance(with.mean);
-  return kLightWeight * masked_difference(window_light(scene, with, with.mean, execution),
-                                          window_light(empty, without, with.mean, execution),
-                                          kLeastLightSpread, options.exponent.value_or(kExponent));
+  const std::vector<float> ground = window_light(empty, without, with.mean, execution);
+  const double spread = std::hypot(Spread(blank, execution)(ground), kLeastLightSpread);
+  return kLightWeight * masked_difference(window_light(scene, with, with.mean, execution), ground,
+                                          spread, options.exponent.value_or(kExponent));
 }
 
 }  // namespace striate::rgff

@@ -17,6 +17,8 @@ constexpr int kTexturePasses = 2;  // sigma is 8 pixels
 constexpr int kLightPasses = 4;    // 12 pixels, which passes what the coarsest filter does not
 // Energy too faint to see (a contrast of 0.4%). Without it, rounding would give a blank a texture.
 constexpr float kFaintEnergy = 0.01F;
+// A window counts toward the spread if it holds no more blank than the clearest one, plus this.
+constexpr float kMostBlank = 0.05F;
 
 struct WindowWorkspace {
   Buffer<float> cells;
@@ -95,9 +97,6 @@ FeatureLists window_features(const PatternSums& pattern, const Execution& execut
     features[3][i] = variance / mean;
     features[4][i] = std::log(mean) - means[3].data[i] / mean;
   }
-  parallel_for(kFeatureCount, execution, [&](Index k, int) {
-    if (k != 1) std::sort(features[k].begin(), features[k].end());
-  });
   return features;
 }
 
@@ -116,6 +115,33 @@ std::vector<float> window_light(const Image& image, const Survey& levels, double
     light[i] = static_cast<float>(level / (luminance + std::abs(level)));
   }
   return light;
+}
+
+Spread::Spread(Blank blank, const Execution& execution) {
+  if (blank.data == nullptr) return;
+  const auto add_row = [&](Index y, View<float> sums) {
+    for (Index x = 0; x < blank.columns; ++x) sums(0, x) += blank(y, x) != 0 ? 1.F : 0.F;
+  };
+  const Lease<WindowWorkspace> workspace;
+  const View<float> shares =
+      window_means(blank.shape(), 1, kLightPasses, add_row, *workspace, execution)[0];
+  const std::span all(shares.data, shares.shape().size());
+  const float most = *std::min_element(all.begin(), all.end()) + kMostBlank;
+  for (const float share : all) counted_.push_back(share <= most ? 1 : 0);
+}
+
+double Spread::operator()(std::span<const float> values) const {
+  double count = 0;
+  double sum = 0;
+  double squares = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!counted_.empty() && counted_[i] == 0) continue;
+    const double value = values[i];
+    count += 1;
+    sum += value;
+    squares += value * value;
+  }
+  return std::sqrt(std::max(squares - sum * sum / count, 0.0) / count);
 }
 
 }  // namespace striate::rgff

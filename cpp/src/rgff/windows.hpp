@@ -14,11 +14,20 @@ struct PatternSums {
   Index filters = 0;
 };
 
-// T2 in each window, and the other features in rising order.
 FeatureLists window_features(const PatternSums& pattern, const Execution& execution);
 
 // Each window's mean light l, in units of `luminance`, as l / (1 + |l|).
 std::vector<float> window_light(const Image& image, const Survey& levels, double luminance,
                                 const Execution& execution);
+
+// The standard deviation of a feature over the windows, but for those that a blank reaches.
+class Spread {
+ public:
+  Spread(Blank blank, const Execution& execution);
+  double operator()(std::span<const float> values) const;
+
+ private:
+  std::vector<std::uint8_t> counted_;  // empty: all
+};
 
 }  // namespace striate::rgff

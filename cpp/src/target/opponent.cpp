@@ -20,6 +20,8 @@ constexpr float kDarkLight = 0.15F;
 constexpr float kUnits[3] = {0.22F, 0.08F, 0.18F};
 // Keeps a target's light finite on a black surround, as a share of the target's own.
 constexpr double kLeastAdaptation = 1e-3;
+// The filters on a target's outline need this many pixels around it, whatever the surround is.
+constexpr Index kBeside = 12;
 
 // Processed sRGB may overshoot 1, but values beyond this are in some other unit.
 constexpr int kMostEncoded = 2;
@@ -68,6 +70,17 @@ double mean_over(const Grid<float>& values, const Grid<float>& weights) {
   return total > 0 ? sum / total : 0;
 }
 
+// The share of each pixel that is ignored, or is outside the surround and not beside the target.
+Grid<float> unseen(const Picture& light) {
+  Grid<std::uint8_t> beside = mostly(light.target, 0);
+  dilate(beside, kBeside);
+  Grid<float> shares = light.ignored;
+  for (Index i = 0; i < shares.size(); ++i) {
+    if (beside[i] == 0 && light.outside(i)) shares[i] = 1;
+  }
+  return shares;
+}
+
 }  // namespace
 
 Picture adapted_light(const Image& scene, Encoding encoding, const Layout& layout,
@@ -97,11 +110,12 @@ Picture adapted_light(const Image& scene, Encoding encoding, const Layout& layou
   }
   const auto scale =
       static_cast<float>(1 / std::max({luminance, kLeastAdaptation * target_luminance, 1e-30}));
+  const Grid<float> hidden = unseen(light);
   for (int c = 0; c < 3; ++c) {
     Grid<float>& values = light.channels[c];
     const auto mean = static_cast<float>(means[c]);
     for (Index i = 0; i < values.size(); ++i) {
-      values[i] = scale * (values[i] + light.ignored[i] * (mean - values[i]));
+      values[i] = scale * (values[i] + hidden[i] * (mean - values[i]));
     }
   }
   return light;

@@ -5,8 +5,8 @@
 
 namespace striate::target {
 
-// Linear red, green and blue, over the surround's mean luminance. Ignored pixels take the
-// surround's mean colour.
+// Linear red, green and blue, over the surround's mean luminance. What is ignored, or lies
+// outside the surround and away from the target, takes the surround's mean colour.
 Picture adapted_light(const Image& scene, Encoding encoding, const Layout& layout,
                       const Region& region, Shape shape, const Execution& execution);
 

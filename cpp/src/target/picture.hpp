@@ -13,6 +13,11 @@ struct Picture {
   Grid<float> target;          // the share of each pixel's area with this role
   Grid<float> surround;
   Grid<float> ignored;
+
+  // Whether some of the pixel has none of the three roles.
+  [[nodiscard]] bool outside(Index i) const {
+    return target[i] + surround[i] + ignored[i] < 0.999F;
+  }
 };
 
 // Writes one channel of the region's row y.

@@ -21,8 +21,8 @@ constexpr float kFaintEnergy = 0.02F;
 constexpr Index kPatchRadius = 12;
 // Even a perfectly regular surround does not reveal a difference in energy under about 10%.
 constexpr double kLeastDeviation = 0.1;
-// The surround's energy is taken this far from the target and from what is ignored, whose edges
-// are not clutter.
+// The surround's energy is taken this far from its borders within the picture, which are not
+// clutter.
 constexpr Index kClearance = 8;
 
 struct TextureWorkspace {
@@ -38,7 +38,9 @@ Grid<float> as_weights(const Grid<std::uint8_t>& marks) {
 
 Grid<float> clear_surround(const Picture& picture, const Grid<std::uint8_t>& surround) {
   Grid<std::uint8_t> marks(surround.shape());
-  for (Index i = 0; i < marks.size(); ++i) marks[i] = picture.target[i] + picture.ignored[i] > 0;
+  for (Index i = 0; i < marks.size(); ++i) {
+    marks[i] = picture.target[i] + picture.ignored[i] > 0 || picture.outside(i);
+  }
   dilate(marks, kClearance);
   for (Index i = 0; i < marks.size(); ++i) marks[i] = marks[i] == 0 ? surround[i] : 0;
   return as_weights(bounding_region(marks.view()).shape.size() > 0 ? marks : surround);

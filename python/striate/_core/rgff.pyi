@@ -57,10 +57,16 @@ def compare_patterns(
     groups: Sequence[Sequence[int]],
     options: Options,
     pictures: NDArray[np.float32],
+    blank: NDArray[np.uint8] | None,
     threads: int,
 ) -> list[PatternDifference]: ...
 def light_contribution(
-    scene: NDArray[Any], empty: NDArray[Any], options: Options, threads: int, /
+    scene: NDArray[Any],
+    empty: NDArray[Any],
+    options: Options,
+    blank: NDArray[np.uint8] | None,
+    threads: int,
+    /,
 ) -> float: ...
 def pattern_contributions(
     patterns: Sequence[PatternDifference], options: Options, /

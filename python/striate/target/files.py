@@ -128,8 +128,8 @@ def _differences(
             margin = seen["surround"] * max(scene.shape[:2]) / _LONGEST_FOR_VP / reduction
             seen = {**seen, "surround": margin}
         seen = {**seen, "pixels_per_degree": _VP_PIXELS_PER_DEGREE * reduction}
-    scene, empty = viewed_pair(scene, empty, **seen)
-    comparison = vp_comparison(scene, empty, threads=seen["threads"])
+    comparison = vp_comparison(scene, empty, **seen)
     if pictures:
         _save(comparison.plot(), picture_paths(pictures)[1])
+    scene, empty, _ = viewed_pair(scene, empty, **seen)
     return {"vp": comparison.score, "rmse": float(np.sqrt(np.mean((scene - empty) ** 2)))}

@@ -112,15 +112,15 @@ def viewed_pair(
     surround: ArrayLike | None = None,
     ignore: ArrayLike | None = None,
     threads: int | None = None,
-) -> tuple[NDArray[Any], NDArray[Any]]:
+) -> tuple[NDArray[Any], NDArray[Any], NDArray[np.uint8] | None]:
     """Apply the shared keywords to a scene and its empty scene.
 
     If any is given, both become grey, cropped to the surround and at 32 pixels per degree. What is
-    ignored or outside the surround takes one plain value in both.
+    ignored or outside the surround takes one plain value in both; the third result marks it.
     """
     pair = _pair(scene, empty)
     if pixels_per_degree is None and surround is None and ignore is None:
-        return pair
+        return *pair, None
     target = None
     if surround is not None:
         target = _changed(*pair, ignore).view(np.uint8)
@@ -130,4 +130,4 @@ def viewed_pair(
     first, second = (core.viewed_grey(one, target, seen, thread_count(threads)) for one in pair)
     blank = np.isnan(second)
     first[blank] = second[blank] = second.mean(where=~blank)
-    return first, second
+    return first, second, blank.view(np.uint8)

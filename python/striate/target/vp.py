@@ -98,7 +98,7 @@ def _compare(
     """One comparison per subset, from one filtering. Pictures are for a single subset."""
     pooling = [as_options(subset, method, None, seed) for subset in subsets]
     count, published = thread_count(threads), method == "published"
-    pair = viewed_pair(
+    *pair, blank = viewed_pair(
         scene,
         empty,
         pixels_per_degree=pixels_per_degree,
@@ -117,14 +117,14 @@ def _compare(
         ]
     else:
         plan = DEFAULT_BANK._plan(pair[0].shape[:2], threads)
-        clusterings = [stages.target_clusters(plan, *pair, count)] * len(subsets)
+        clusterings = [stages.target_clusters(plan, pair[0], pair[1], count)] * len(subsets)
 
     groups = list(dict.fromkeys(tuple(group) for one in clusterings for group in one.members))
     shape = (2, len(groups), *pair[0].shape[:2]) if pictures else (2, 0, 0, 0)
     maps = output(None, shape, np.float32, pair[0])
-    compared = stages.compare_patterns(spectra[0], spectra[1], groups, measured, maps, count)
+    compared = stages.compare_patterns(spectra[0], spectra[1], groups, measured, maps, blank, count)
     differences = dict(zip(groups, compared, strict=True))
-    light = stages.light_contribution(*pair, measured, count)
+    light = stages.light_contribution(pair[0], pair[1], measured, blank, count)
     return [
         PatternComparison(
             stages.pattern_contributions([differences[tuple(g)] for g in clusters.members], one),

@@ -62,13 +62,13 @@ SCENARIO_OF(vp) {
   if (trial.one_in(2)) pictures = trial.outputs<float>(2 * clusters.count, plan.shape());
   std::vector<PatternDifference> differences;
   trial.call(Heap::used, [&](const Execution& how) {
-    differences =
-        compare_patterns({plan, scene}, {plan, empty}, members(clusters), options, pictures, how);
+    differences = compare_patterns({plan, scene}, {plan, empty}, members(clusters), options,
+                                   pictures, {}, how);
   });
   trial.record_all(pattern_contributions(differences, options));
   std::vector<double> light(1);
   trial.call(Heap::used, [&](const Execution& how) {
-    light[0] = light_contribution(scene, empty, options, how);
+    light[0] = light_contribution(scene, empty, options, {}, how);
   });
   trial.record_all(light);
 }
