@@ -33,6 +33,7 @@ def main(first=0):
         (scenes.unequal_shapes, 24),
         (scenes.three_shapes, 24),
         (scenes.shape_on_texture, 48),
+        (scenes.two_shapes_on_texture, 24),
         (scenes.unlike_textures, 72),
         (scenes.two_textures, 24),
     ):

@@ -148,6 +148,14 @@ def shape_on_texture(seed):
     return superpose(rng, [patch(rng, ground) if seed // 12 % 2 else ground, shape])
 
 
+def two_shapes_on_texture(seed):
+    """The shapes are fainter than the texture, and 30 to 90 degrees apart."""
+    rng, a, _ = _start(seed)
+    second = (grating, lines, grating)[seed % 3](rng, a + rng.uniform(np.pi / 6, np.pi / 2))
+    sources = [texture(rng, ("grass", "gravel")[seed % 2], a), lines(rng, a), second]
+    return superpose(rng, sources, (1, *rng.uniform(0.4, 1, 2)))
+
+
 def two_textures(seed):
     """Both fill the frame or, for half of the seeds, a patch each."""
     rng, a, b = _start(seed)

@@ -16,7 +16,7 @@ def superposition():
     along, across = 0.8 * x + 0.6 * y, 0.8 * y - 0.6 * x
     rods = sum(np.exp(-(((across - c) / 2.5) ** 2)) for c in (-50, 20, 110))
     rods *= np.exp(-(((along - 270) / 150) ** 6))
-    stripes = np.sin((x - 0.3 * y) / 3.5) * np.exp(-((np.hypot(x - 170, y - 220) / 100) ** 4))
+    stripes = np.sin((x + 0.6 * y) / 3.5) * np.exp(-((np.hypot(x - 170, y - 220) / 100) ** 4))
     return skimage.data.grass()[:384, :384] / 255 + 0.7 * rods + 0.25 * stripes
 
 

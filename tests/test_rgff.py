@@ -129,6 +129,7 @@ def test_a_pattern_leaves_no_ghost(bank):
         (scenes.unequal_shapes, 0.92),
         (scenes.three_shapes, 0.92),
         (scenes.shape_on_texture, 0.8),
+        (scenes.two_shapes_on_texture, 0.75),
         (scenes.unlike_textures, 0.78),
     ],
 )

@@ -136,10 +136,9 @@ struct Clusters {
 
 /// Groups the active filters (section 5).
 ///
-/// Published: seeded_clusters. Standard: paths step only between neighbours in scale and
-/// orientation. Each clump that stands above its scale's median power is a figure; the remaining
-/// ground is cut by minimax_clusters. A cluster that still holds nearly everything, as in
-/// most photographs, is parted between two scales. docs/rgff-paper.md gives each rule.
+/// Published: seeded_clusters. Standard: filters attract if their distances are short and they lie
+/// on one clump of the spectrum, and otherwise repel. The cut seeks the most attraction within
+/// clusters, weighted by power. docs/rgff-paper.md gives each term.
 STRIATE_API Clusters cluster_filters(const Activity& activity, const FilterDistances& distances,
                                      const Options& options = {}, const Execution& execution = {});
 

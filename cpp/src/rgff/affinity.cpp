@@ -16,7 +16,7 @@ namespace {
 
 constexpr double kPerCongruence = 0.6;
 constexpr double kPerOctave = 0.75;
-constexpr double kPerUnlikeness = 1.9;
+constexpr double kPerUnlikeness = 2.3;
 constexpr double kPerGap = 1.7;
 constexpr double kLeastGap = 0.1;  // in distance, where independent filters are 1 apart
 // In log power. A shallower valley counts only by comparison, and one twice as deep is a chasm.
