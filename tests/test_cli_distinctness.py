@@ -142,6 +142,15 @@ def test_bad_rows_are_reported_and_the_rest_written(capsys):
     ]
 
 
+def test_a_surround_cell_is_a_margin_or_else_a_file():
+    io.write_png("near.png", disk(50))
+    lines = [f"s9.png,mask.png,{cell}" for cell in ("2", "2.0E+00", "near.png")]
+    Path("near.csv").write_text("\n".join(["scene,mask,surround", *lines]))
+    assert run("near.csv --no-vp") == 0
+    direct = [target.distinctness(scene(9), disk(), surround=s).score for s in (2, 2, disk(50))]
+    assert scores("near_distinctness.csv") == pytest.approx(direct)
+
+
 def test_a_second_run_redoes_only_what_changed(monkeypatch):
     assert run("list.csv --no-vp") == 0
     before = scores("list_distinctness.csv")

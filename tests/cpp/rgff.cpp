@@ -53,6 +53,18 @@ TEST_CASE("the stages take a plaid apart") {
   }
 }
 
+TEST_CASE("VP counts a change of light with the energy feature alone") {
+  std::vector<float> shaded = plaid(1);
+  const std::vector<float> plain = shaded;
+  for (Index i = 0; i < kShape.size() / 2; ++i) shaded[i] *= 0.8F;
+  const Image scene(shaded.data(), kShape);
+  const Image empty(plain.data(), kShape);
+  CHECK(light_contribution(empty, empty) == 0);
+  CHECK(light_contribution(scene, empty) > 0);
+  CHECK(light_contribution(scene, empty, {.features = kPhase}) == 0);
+  CHECK(light_contribution(scene, empty, {.method = Method::published}) == 0);
+}
+
 TEST_CASE("VP is 0 for identical scenes, and positive otherwise") {
   const BankPlan plan({}, kShape);
   const Spectrum scene(plan, {plaid(1).data(), kShape});

@@ -7,6 +7,7 @@
 #include "rgff/kernels.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/parallel.hpp"
+#include "runtime/require.hpp"
 
 namespace striate::rgff {
 namespace {
@@ -72,6 +73,17 @@ Stack<float> window_means(Shape shape, Index quantities, int passes, const AddRo
 }
 
 }  // namespace
+
+void require_one_size(Shape scene, Shape empty, Blank blank) {
+  require(blank.data == nullptr || blank.shape() == scene, "the scene is ", scene,
+          ", but the mask of blank places is ", blank.shape());
+  require(scene == empty, "the scene is ", scene, ", but the empty scene is ", empty);
+}
+
+void require_luminance(double mean) {
+  require(mean > 0, "the scene's mean is ", mean,
+          "; contrast needs luminances, whose mean is positive");
+}
 
 FeatureLists window_features(const PatternSums& pattern, const Execution& execution) {
   const Shape shape = pattern.energy.shape();

@@ -6,6 +6,10 @@
 
 namespace striate::rgff {
 
+// What every comparison of two scenes needs of them.
+void require_one_size(Shape scene, Shape empty, Blank blank);
+void require_luminance(double mean);
+
 // The sums over a pattern's filters of their saturated parts and magnitudes.
 struct PatternSums {
   View<const float> even;

@@ -70,11 +70,17 @@ def _box(row: io.Row) -> list[int] | None:
     return numbers
 
 
+def _surround(row: io.Row) -> float | Path | None:
+    try:
+        return row.number("surround")
+    except ValueError:
+        return row.path("surround")
+
+
 def _job(row: io.Row) -> dict[str, Any]:
     """Return the arguments of `measure_files` that a row gives."""
     if row.path("scene") is None:
         raise row.error("the scene is blank")
-    is_file = any(map(str.isalpha, row.text("surround") or ""))
     arguments = {
         **{key: row.path(key) for key in ("scene", "mask", "empty", "ignore")},
         "box": _box(row),
@@ -82,7 +88,7 @@ def _job(row: io.Row) -> dict[str, Any]:
         "encoding": (row.text("encoding") or "").lower() or None,
         "page": row.integer("page"),
         "pixels_per_degree": row.number("pixels_per_degree"),
-        "surround": row.path("surround") if is_file else row.number("surround"),
+        "surround": _surround(row),
     }
     return {key: value for key, value in arguments.items() if value is not None}
 

@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from striate._arrays import as_image, as_mask, thread_count
 from striate._core import target as core
 
+ViewedPair = tuple[NDArray[Any], NDArray[Any], NDArray[np.uint8] | None]
+
 WHITE = {np.dtype(np.uint8): 255, np.dtype(np.uint16): 65535}
 
 # A pixel has changed if it differs by this many times the median, which measures compression
@@ -107,12 +109,11 @@ def changed_mask(
 def viewed_pair(
     scene: ArrayLike,
     empty: ArrayLike,
-    *,
     pixels_per_degree: float | None = None,
     surround: ArrayLike | None = None,
     ignore: ArrayLike | None = None,
     threads: int | None = None,
-) -> tuple[NDArray[Any], NDArray[Any], NDArray[np.uint8] | None]:
+) -> ViewedPair:
     """Apply the shared keywords to a scene and its empty scene.
 
     If any is given, both become grey, cropped to the surround and at 32 pixels per degree. What is

@@ -13,7 +13,7 @@ from striate._core import rgff as stages
 from striate.minimax import Method
 from striate.rgff._options import FEATURES, as_options
 from striate.rgff._pipeline import DEFAULT_BANK, attend, spectrum_of
-from striate.target.viewing import viewed_pair
+from striate.target.viewing import ViewedPair, viewed_pair
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -83,29 +83,18 @@ class PatternComparison:
 
 
 def _compare(
-    scene: ArrayLike,
-    empty: ArrayLike,
+    viewed: ViewedPair,
     subsets: list[tuple[str, ...]],
     method: Method,
     seed: int,
     threads: int | None,
     *,
     pictures: bool = False,
-    pixels_per_degree: float | None,
-    surround: ArrayLike | None,
-    ignore: ArrayLike | None,
 ) -> list[PatternComparison]:
     """One comparison per subset, from one filtering. Pictures are for a single subset."""
     pooling = [as_options(subset, method, None, seed) for subset in subsets]
     count, published = thread_count(threads), method == "published"
-    *pair, blank = viewed_pair(
-        scene,
-        empty,
-        pixels_per_degree=pixels_per_degree,
-        surround=surround,
-        ignore=ignore,
-        threads=threads,
-    )
+    pair, blank = viewed[:2], viewed[2]
     spectra = [spectrum_of(pixels, DEFAULT_BANK, threads) for pixels in pair]
 
     measured = as_options(set().union(*subsets), method, None, seed)
@@ -117,14 +106,14 @@ def _compare(
         ]
     else:
         plan = DEFAULT_BANK._plan(pair[0].shape[:2], threads)
-        clusterings = [stages.target_clusters(plan, pair[0], pair[1], count)] * len(subsets)
+        clusterings = [stages.target_clusters(plan, *pair, count)] * len(subsets)
 
     groups = list(dict.fromkeys(tuple(group) for one in clusterings for group in one.members))
     shape = (2, len(groups), *pair[0].shape[:2]) if pictures else (2, 0, 0, 0)
     maps = output(None, shape, np.float32, pair[0])
     compared = stages.compare_patterns(spectra[0], spectra[1], groups, measured, maps, blank, count)
     differences = dict(zip(groups, compared, strict=True))
-    light = stages.light_contribution(pair[0], pair[1], measured, blank, count)
+    light = stages.light_contribution(*pair, measured, blank, count)
     return [
         PatternComparison(
             stages.pattern_contributions([differences[tuple(g)] for g in clusters.members], one),
@@ -192,17 +181,8 @@ def vp(
     >>> vp(empty + 0.2 * target, empty) > vp(empty + 0.02 * target, empty)
     True
     """
-    return _compare(
-        scene,
-        empty,
-        _subset(features),
-        method,
-        seed,
-        threads,
-        pixels_per_degree=pixels_per_degree,
-        surround=surround,
-        ignore=ignore,
-    )[0].score
+    viewed = viewed_pair(scene, empty, pixels_per_degree, surround, ignore, threads)
+    return _compare(viewed, _subset(features), method, seed, threads)[0].score
 
 
 def vp_comparison(
@@ -227,18 +207,8 @@ def vp_comparison(
     >>> bool(with_target.any()), bool(without.any())
     (True, False)
     """
-    return _compare(
-        scene,
-        empty,
-        _subset(features),
-        method,
-        seed,
-        threads,
-        pictures=True,
-        pixels_per_degree=pixels_per_degree,
-        surround=surround,
-        ignore=ignore,
-    )[0]
+    viewed = viewed_pair(scene, empty, pixels_per_degree, surround, ignore, threads)
+    return _compare(viewed, _subset(features), method, seed, threads, pictures=True)[0]
 
 
 def vp_subsets(
@@ -263,15 +233,6 @@ def vp_subsets(
     True
     """
     subsets = [subset for size in range(1, 6) for subset in combinations(FEATURES, size)]
-    results = _compare(
-        scene,
-        empty,
-        subsets,
-        method,
-        seed,
-        threads,
-        pixels_per_degree=pixels_per_degree,
-        surround=surround,
-        ignore=ignore,
-    )
+    viewed = viewed_pair(scene, empty, pixels_per_degree, surround, ignore, threads)
+    results = _compare(viewed, subsets, method, seed, threads)
     return {subset: result.score for subset, result in zip(subsets, results, strict=True)}
