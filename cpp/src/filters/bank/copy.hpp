@@ -37,7 +37,7 @@ class CopySink final : public Sink {
   }
 
  private:
-  static constexpr Index kCachedBytes = Index{16} << 20;
+  static constexpr Index kCachedBytes = Index{6} << 20;
   Stack<T> out_;
   bool uncached_;
 };
