@@ -97,7 +97,7 @@ check_examples() {
 check_nehalem() {
   qemu-x86_64 -cpu Nehalem "$out/gcc/tests/cpp/striate_tests"
   qemu-x86_64 -cpu Nehalem "$out/gcc/tests/cpp/striate_driver"
-  qemu-x86_64 -cpu Nehalem "$out/wheel/bin/python" -I -c "
+  qemu-x86_64 -cpu Nehalem -U OPENBLAS_CORETYPE "$out/wheel/bin/python" -I -c "
 import numpy, striate
 print(striate._core.build_info(), striate.rgff.decompose(numpy.eye(37, 53)))
 assert striate._core.build_info()[1] == 'baseline'"
