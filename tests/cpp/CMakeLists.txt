@@ -38,6 +38,9 @@ endforeach()
 target_link_libraries(striate_driver PRIVATE striate_fftw)
 target_include_directories(striate_driver SYSTEM PRIVATE ${STRIATE_FFTW_INCLUDE})
 
+add_test(NAME type_names COMMAND ${CMAKE_COMMAND} -DSOURCES=${PROJECT_SOURCE_DIR}/cpp
+         -P ${CMAKE_CURRENT_SOURCE_DIR}/type_names.cmake)
+
 if(BUILD_SHARED_LIBS AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   set(library $<TARGET_FILE:striate>)
 endif()

@@ -14,7 +14,7 @@ namespace striate {
 namespace {
 
 // Chan, Golub and LeVeque's rule for the moments of a union.
-void merge(Moments& whole, const Moments& part) {
+void merge(GreyMoments& whole, const GreyMoments& part) {
   if (part.count == 0) return;
   const double step = part.mean - whole.mean;
   const double share = part.count / (whole.count + part.count);
@@ -24,7 +24,7 @@ void merge(Moments& whole, const Moments& part) {
 }
 
 // Adds each run of chosen pixels in a row; all of it if `chosen` is null.
-void add_row(const float* values, const bool* chosen, Index columns, Moments& whole) {
+void add_row(const float* values, const bool* chosen, Index columns, GreyMoments& whole) {
   for (Index first = 0, last = columns; first < columns; first = last) {
     if (chosen != nullptr) {
       first = std::find(chosen + first, chosen + columns, true) - chosen;
@@ -47,8 +47,8 @@ GreyLevels centred_grey(const Image& image, std::optional<View<const bool>> regi
   const Survey levels = survey(image, execution);
 
   const Index band_rows = 1 + 65536 / shape.columns;
-  const Lease<std::vector<Moments>> kept;
-  std::vector<Moments>& bands = *kept;
+  const Lease<std::vector<GreyMoments>> kept;
+  std::vector<GreyMoments>& bands = *kept;
   bands.assign(ceil_div(shape.rows, band_rows), {});
   parallel_for(std::ssize(bands), execution, [&](Index band, int) {
     for (Index y = band * band_rows; y < std::min(shape.rows, (band + 1) * band_rows); ++y) {
@@ -57,8 +57,8 @@ GreyLevels centred_grey(const Image& image, std::optional<View<const bool>> regi
     }
   });
 
-  Moments whole;
-  for (const Moments& band : bands) merge(whole, band);
+  GreyMoments whole;
+  for (const GreyMoments& band : bands) merge(whole, band);
   require(whole.count > 0, "the mask is empty: it selects no pixel");
   return {levels.mean, levels.scale, std::sqrt(std::max(whole.squares, 0.0) / whole.count)};
 }

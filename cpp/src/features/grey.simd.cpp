@@ -4,7 +4,7 @@
 namespace striate {
 
 template <Simd Level>
-Moments GreyKernels<Level>::moments(const float* values, Index count) {
+GreyMoments GreyKernels<Level>::moments(const float* values, Index count) {
   // Sums about the first value are exactly zero for a constant run, and cancel little otherwise.
   // Independent partial sums let the compiler use vectors without reordering any addition.
   constexpr Index kParts = 16;

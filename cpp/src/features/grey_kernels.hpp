@@ -5,7 +5,7 @@
 
 namespace striate {
 
-struct Moments {
+struct GreyMoments {
   double count = 0;
   double mean = 0;
   double squares = 0;  // about the mean
@@ -13,7 +13,7 @@ struct Moments {
 
 template <Simd>
 struct GreyKernels {
-  static Moments moments(const float* values, Index count);
+  static GreyMoments moments(const float* values, Index count);
 };
 
 }  // namespace striate

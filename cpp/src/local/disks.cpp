@@ -14,8 +14,8 @@ namespace {
 constexpr Index kMostInRun = 256;
 
 struct DiskWorkspace {
-  Buffer<Totals> table;
-  Buffer<Totals> chords;
+  Buffer<PixelSums> table;
+  Buffer<PixelSums> chords;
 };
 
 Index root(Index n) { return static_cast<Index>(std::sqrt(static_cast<double>(n))); }
@@ -114,7 +114,7 @@ class Disks {
       dispatch<DiskKernels>([&](auto k) {
         k.accumulate(values_.row(y) + first, last - first, scaling, chords_.row(worker));
       });
-      const Totals& chord = chords_(worker, last - first);
+      const PixelSums& chord = chords_(worker, last - first);
       sums.totals.sum += chord.sum;
       sums.totals.squares += chord.squares;
       sums.totals.logs += chord.logs;
@@ -127,8 +127,8 @@ class Disks {
   Scaling scaling_;
   double unit_;
   Lease<DiskWorkspace> workspace_;
-  View<Totals> chords_;  // a row for each worker
-  View<Totals> table_;
+  View<PixelSums> chords_;  // a row for each worker
+  View<PixelSums> table_;
 };
 
 template <class T>

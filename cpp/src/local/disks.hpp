@@ -7,7 +7,7 @@
 namespace striate {
 
 // Sums over some pixels, of v = gain * value.
-struct Totals {
+struct PixelSums {
   double sum;      // of v - origin
   double squares;  // of v - origin
   double logs;     // v ln v, or 0 unless v > 0
@@ -32,7 +32,7 @@ struct Disk {
 };
 
 struct DiskTotals {
-  Totals totals;
+  PixelSums totals;
   double pixels;
   double magnitude;  // of the squares that were subtracted, which bounds their rounding
 };
@@ -40,11 +40,11 @@ struct DiskTotals {
 template <Simd>
 struct DiskKernels {
   // prefix[i] gets the totals of the first i values, for i from 0 to count.
-  static void accumulate(const float* values, Index count, Scaling scaling, Totals* prefix);
-  static void accumulate(const double* values, Index count, Scaling scaling, Totals* prefix);
+  static void accumulate(const float* values, Index count, Scaling scaling, PixelSums* prefix);
+  static void accumulate(const double* values, Index count, Scaling scaling, PixelSums* prefix);
 
   // Each disk's totals from an image's row prefixes, clipped at the border.
-  static void look_up(View<const Totals> table, const Disk* disks, Index count, DiskTotals* out);
+  static void look_up(View<const PixelSums> table, const Disk* disks, Index count, DiskTotals* out);
 };
 
 }  // namespace striate

@@ -10,8 +10,8 @@ constexpr Index kWidth = Doubles::size;
 constexpr Index kRun = 256;
 
 template <class T>
-void accumulate_row(const T* values, Index count, Scaling scaling, Totals* prefix) {
-  Totals total{};
+void accumulate_row(const T* values, Index count, Scaling scaling, PixelSums* prefix) {
+  PixelSums total{};
   *prefix++ = total;
   double scaled[kRun + 1];  // after the value on their left
   double* v = scaled + 1;
@@ -55,7 +55,7 @@ void accumulate_row(const T* values, Index count, Scaling scaling, Totals* prefi
   }
 }
 
-// One Totals fills an AVX vector, or two narrower ones.
+// One PixelSums fills an AVX vector, or two narrower ones.
 #if STRIATE_LEVEL_LANES > 4
 using Part = xsimd::batch<double, xsimd::avx>;
 #else
@@ -64,7 +64,7 @@ using Part = Doubles;
 constexpr Index kPartWidth = Part::size;
 constexpr Index kParts = 4 / kPartWidth;
 
-STRIATE_INLINE DiskTotals disk_totals(View<const Totals> table, Disk disk) {
+STRIATE_INLINE DiskTotals disk_totals(View<const PixelSums> table, Disk disk) {
   static constexpr double kNumbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
   const Index top = disk.row > disk.reach ? disk.row - disk.reach : 0;
   const Index end = smaller(table.rows, disk.row + disk.reach + 1);
@@ -124,18 +124,18 @@ STRIATE_INLINE DiskTotals disk_totals(View<const Totals> table, Disk disk) {
 
 template <Simd level>
 void DiskKernels<level>::accumulate(const float* values, Index count, Scaling scaling,
-                                    Totals* prefix) {
+                                    PixelSums* prefix) {
   accumulate_row(values, count, scaling, prefix);
 }
 
 template <Simd level>
 void DiskKernels<level>::accumulate(const double* values, Index count, Scaling scaling,
-                                    Totals* prefix) {
+                                    PixelSums* prefix) {
   accumulate_row(values, count, scaling, prefix);
 }
 
 template <Simd level>
-void DiskKernels<level>::look_up(View<const Totals> table, const Disk* disks, Index count,
+void DiskKernels<level>::look_up(View<const PixelSums> table, const Disk* disks, Index count,
                                  DiskTotals* out) {
   for (Index i = 0; i < count; ++i) out[i] = disk_totals(table, disks[i]);
 }

@@ -13,7 +13,7 @@ using Word = std::uint64_t;
 
 // At the top and bottom, the one neighbouring row stands on both sides.
 template <class T>
-struct Neighbourhood {
+struct Surroundings {
   const T* above;
   const T* row;
   const T* below;
@@ -21,7 +21,7 @@ struct Neighbourhood {
 };
 
 template <class T>
-Neighbourhood<T> neighbourhood(View<const T> values, Index y) {
+Surroundings<T> neighbourhood(View<const T> values, Index y) {
   const Index above = y > 0 ? y - 1 : Index{values.rows > 1};
   const Index below = y + 1 < values.rows ? y + 1 : above;
   return {values.row(above), values.row(y), values.row(below), values.columns};
@@ -39,10 +39,10 @@ inline constexpr std::int32_t kLongestLeg = 32000;
 template <Simd>
 struct ExtremaKernels {
   // Marks the pixels that are at least `floor` and at least all their neighbours.
-  static MarkedRow mark_highest(Neighbourhood<float> rows, float floor, Word* bits);
-  static MarkedRow mark_highest(Neighbourhood<double> rows, double floor, Word* bits);
-  static void mark_lowest(Neighbourhood<float> rows, Word* bits);
-  static void mark_lowest(Neighbourhood<double> rows, Word* bits);
+  static MarkedRow mark_highest(Surroundings<float> rows, float floor, Word* bits);
+  static MarkedRow mark_highest(Surroundings<double> rows, double floor, Word* bits);
+  static void mark_lowest(Surroundings<float> rows, Word* bits);
+  static void mark_lowest(Surroundings<double> rows, Word* bits);
 
   // heights[x] = min(heights[x], others[x] + 1).
   static void descend(const std::int32_t* others, Index count, std::int32_t* heights);

@@ -54,7 +54,7 @@ struct Comparisons {
 // With `highest` false, all comparisons are reversed, and `bound` is a ceiling. Tops are compared
 // with the next column only, since that bit, shifted, is the next column's look back.
 template <bool highest, class T>
-MarkedRow mark_row(Neighbourhood<T> rows, T bound, Word* bits) {
+MarkedRow mark_row(Surroundings<T> rows, T bound, Word* bits) {
   using Batch = xsimd::batch<T, Arch>;
   constexpr Index kWidth = Batch::size;
   const Index last = rows.columns - 1;
@@ -111,24 +111,23 @@ MarkedRow mark_row(Neighbourhood<T> rows, T bound, Word* bits) {
 }  // namespace
 
 template <Simd level>
-MarkedRow ExtremaKernels<level>::mark_highest(Neighbourhood<float> rows, float floor, Word* bits) {
+MarkedRow ExtremaKernels<level>::mark_highest(Surroundings<float> rows, float floor, Word* bits) {
   return mark_row<true>(rows, floor, bits);
 }
 
 template <Simd level>
-MarkedRow ExtremaKernels<level>::mark_highest(Neighbourhood<double> rows, double floor,
-                                              Word* bits) {
+MarkedRow ExtremaKernels<level>::mark_highest(Surroundings<double> rows, double floor, Word* bits) {
   return mark_row<true>(rows, floor, bits);
 }
 
 template <Simd level>
-void ExtremaKernels<level>::mark_lowest(Neighbourhood<float> rows, Word* bits) {
+void ExtremaKernels<level>::mark_lowest(Surroundings<float> rows, Word* bits) {
   constexpr float kCeiling = std::numeric_limits<float>::max();
   mark_row<false>(rows, kCeiling, bits);
 }
 
 template <Simd level>
-void ExtremaKernels<level>::mark_lowest(Neighbourhood<double> rows, Word* bits) {
+void ExtremaKernels<level>::mark_lowest(Surroundings<double> rows, Word* bits) {
   constexpr double kCeiling = std::numeric_limits<double>::max();
   mark_row<false>(rows, kCeiling, bits);
 }
