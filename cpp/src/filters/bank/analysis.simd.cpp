@@ -6,7 +6,8 @@ namespace striate {
 namespace {
 
 // FFTW wants each line on its own. This takes `scratch.rows` and `scratch.in` for them.
-void by_fftw(const Forward& forward, const float* in, const AnalysisScratch& scratch) {
+void by_fftw(const Fft& fft, const Forward& forward, const float* in,
+             const AnalysisScratch& scratch) {
   const Index length = forward.side->length;
   const Index stride = 2 * round_up(length, kMaxLanes);
   const std::int32_t* gather = forward.gather.data();
@@ -20,8 +21,8 @@ void by_fftw(const Forward& forward, const float* in, const AnalysisScratch& scr
     for (Index i = 0; i < kLanes; ++i) store(scratch.rows + i * stride + 2 * n, square[i]);
   }
   for (Index i = 0; i < kLanes; ++i) {
-    (*forward.fftw)(reinterpret_cast<std::complex<float>*>(scratch.rows + i * stride),
-                    reinterpret_cast<std::complex<float>*>(scratch.in + i * stride));
+    fft(reinterpret_cast<std::complex<float>*>(scratch.rows + i * stride),
+        reinterpret_cast<std::complex<float>*>(scratch.in + i * stride));
   }
   for (Index n = 0; n < length; n += kLanes / 2) {
     transpose(scratch.in + 2 * n, stride, scratch.out + n * kElement, kLanes);
@@ -29,8 +30,9 @@ void by_fftw(const Forward& forward, const float* in, const AnalysisScratch& scr
 }
 
 void fourier(const Forward& forward, const float* in, const AnalysisScratch& scratch) {
-  if (!forward.lanes) return by_fftw(forward, in, scratch);
-  LaneFftKernels<kLevel>::run(*forward.lanes, in, forward.gather.data(), scratch.out);
+  if (forward.fftw) by_fftw(*forward.fftw, forward, in, scratch);
+  if (forward.lanes)
+    LaneFftKernels<kLevel>::run(*forward.lanes, in, forward.gather.data(), scratch.out);
 }
 
 // Frequency k of the two real signals that went in as real and imaginary parts.

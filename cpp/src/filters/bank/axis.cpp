@@ -1,7 +1,7 @@
 #include "filters/bank/axis.hpp"
 
-#include <array>
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 

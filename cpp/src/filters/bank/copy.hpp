@@ -23,7 +23,7 @@ class CopySink final : public Sink {
       : out_(out), uncached_(total * Index{sizeof(T)} > kCachedBytes) {}
 
   void take(const Tile& tile) override {
-    constexpr Index kFloats = sizeof(T) / sizeof(float);
+    constexpr Index kFloats = std::is_same_v<T, float> ? 1 : 2;
     const View<T> plane = out_[tile.filter];
     const View<float> to(reinterpret_cast<float*>(plane.row(tile.top)),
                          {tile.shape.rows, kFloats * tile.shape.columns}, kFloats * plane.stride);

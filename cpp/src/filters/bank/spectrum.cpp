@@ -41,7 +41,7 @@ Spectrum::Spectrum(const BankPlan& plan, const Image& image, const Execution& ex
 }
 
 void Spectrum::analyse(const BankPlan& plan, const Image& image, const Execution& execution) {
-  const BankPlan kept = plan;  // `plan` may be this spectrum's own
+  BankPlan kept = plan;  // `plan` may be this spectrum's own
   const BankPlan::Tables& tables = kept.tables();
   const Shape shape = tables.shape;
   require(image.shape == shape, "the image is ", image.shape, ", but the plan is for ", shape);
@@ -74,7 +74,7 @@ void Spectrum::analyse(const BankPlan& plan, const Image& image, const Execution
       kernels.columns(tables.forward_y, scratch(worker), slabs + slab * tables.slab_size);
     });
   });
-  state.plan = kept;
+  state.plan = std::move(kept);
 }
 
 const Spectrum::State& Spectrum::analysed() const {

@@ -44,8 +44,8 @@ STRIATE_INLINE void sample(const Grid& grid, const float* points, Index first, I
       Complex sum = taps[0] * Floats(weight[0]);
       STRIATE_UNROLL
       for (int tap = 1; tap < kTaps; ++tap) sum = sum + taps[tap] * Floats(weight[tap]);
-      use(i, sum);
-    } while (++i < count && starts[i * step] == start);
+      use(i++, sum);
+    } while (i < count && starts[i * step] == start);
   }
 }
 
