@@ -38,3 +38,9 @@ def test_texture_example_beats_chance_under_every_change():
     example = runpy.run_path(str(ROOT / "examples" / "classify_textures.py"))
     for scores, _ in example["accuracies"](count=20).values():
         assert min(scores) > 2 / len(example["TEXTURES"])
+
+
+def test_api_reference_is_current():
+    tool = runpy.run_path(str(ROOT / "tools" / "api_reference.py"))
+    current = tool["reference"]() == tool["PAGE"].read_text("utf-8")
+    assert current, "run python tools/api_reference.py"

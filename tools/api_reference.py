@@ -34,7 +34,9 @@ def entry(level: int, name: str, value: object) -> str:
     if inspect.isclass(value):
         for member in {m: 0 for c in value.__mro__ if written_in_python(c) for m in vars(c)}:
             found = getattr(value, member, None)
-            own = isinstance(found, property) or written_in_python(getattr(found, "__func__", found))
+            own = isinstance(found, property) or written_in_python(
+                getattr(found, "__func__", found)
+            )
             if member[0] != "_" and own:
                 parts.append(entry(level + 1, f"{value.__name__}.{member}", found))
     return "\n\n".join(filter(None, parts))
