@@ -108,6 +108,13 @@ def test_table_reports_agreement_and_refits():
     assert scores("list_distinctness.csv")[0] == expected != found[0]
 
 
+def test_targets_are_ranked(capsys):
+    assert run("list.csv --no-vp") == 0
+    lines = capsys.readouterr().out.split("easiest to find first:\n")[1].splitlines()[:10]
+    order = np.argsort(scores("list_distinctness.csv"))[::-1]
+    assert [line.split()[-1] for line in lines] == [f"s{index}.png" for index in order]
+
+
 def test_a_spreadsheet_s_file_reads_as_a_clean_one():
     lines = [f"s{i}.png;mask.png;{time};8,5".replace(".5;", ",5;") for i, time in enumerate(TIMES)]
     lines = [line.replace(".25;", ",25;") for line in lines]

@@ -116,6 +116,7 @@ def _many(args: argparse.Namespace, out: Path, options: dict[str, Any]) -> int:
     with batch_options(args) as running:
         table = distinctness_table(args.scene, out, pictures=pictures, **options, **running)
     status = report(table.failures, len(table.rows), out)
+    _report_ranking(table)
     _report_agreement(table, agreement_path)
     if args.fit:
         rows, times, backgrounds = table.timed("distinctness")
@@ -124,6 +125,18 @@ def _many(args: argparse.Namespace, out: Path, options: dict[str, Any]) -> int:
         model.save(args.fit)
         print(f"wrote {model} to {args.fit}")
     return status
+
+
+def _report_ranking(table: DistinctnessTable, most: int = 20) -> None:
+    scored = [(i, row) for i, row in enumerate(table.rows) if i not in table.failures]
+    scored.sort(key=lambda pair: -pair[1]["distinctness"])
+    if scored:
+        print("easiest to find first:")
+    for rank, (index, row) in enumerate(scored[:most], 1):
+        name = next(iter(row.values()))  # the first column usually names the row
+        print(f"  {rank:>2}  {row['distinctness']:+.2f}  row {index + 1}: {name}")
+    if len(scored) > most:
+        print(f"  and {len(scored) - most} more")
 
 
 def _report_agreement(table: DistinctnessTable, path: Path) -> None:
