@@ -40,6 +40,9 @@ function(striate_compile_options target)
   else()
     target_compile_options(${target} PRIVATE ${STRIATE_OPTIMISE} -Wall -Wextra -Wpedantic -Wshadow
                            -fno-math-errno $<$<BOOL:${STRIATE_WERROR}>:-Werror>)
+    if(STRIATE_ARM64 AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+      target_compile_options(${target} PRIVATE -Wno-psabi)  # notes on GCC 10's ABI, in xsimd
+    endif()
   endif()
 endfunction()
 

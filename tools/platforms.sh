@@ -126,7 +126,8 @@ check_mingw() {
 }
 
 check_aarch64() {
-  test_library aarch64 --toolchain "$root/cmake/toolchains/aarch64.cmake" "${upstream[@]}"
+  STRIATE_TRIALS=12 test_library aarch64 --toolchain "$root/cmake/toolchains/aarch64.cmake" \
+    "${upstream[@]}"
 }
 
 [ $# -gt 0 ] ||
