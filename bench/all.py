@@ -9,7 +9,9 @@ if __name__ == "__main__":
     scripts = [
         path
         for path in sorted(here.parent.glob("*.py"))
-        if path != here and '__name__ == "__main__"' in path.read_text("utf-8")
+        if path != here
+        and not path.stem.endswith("_peer")
+        and '__name__ == "__main__"' in path.read_text("utf-8")
     ]
     failed = [path.name for path in scripts if subprocess.run([sys.executable, path]).returncode]
     sys.exit(f"failed: {', '.join(failed)}" if failed else 0)

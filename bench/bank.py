@@ -49,7 +49,7 @@ def compare(size):
         lambda: REFLECT.energy(image, out, threads=1),
         lambda: REFLECT.energy(image, out, threads=2),
         lambda: out.fill(0),
-        rounds=2,
+        rounds=4,
     )
     gain = min(others) / ours
     times = [1e3 * each for each in (*others, ours, write)]

@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from harness import race, row, table  # isort: skip
@@ -68,7 +69,7 @@ def functions(program, folder):
 def commands(folder):
     def seconds(*arguments):
         command = [sys.executable, *arguments]
-        call = lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True)  # noqa: E731
+        call = partial(subprocess.run, command, cwd=folder, check=True, capture_output=True)
         return race(call, seconds=0, rounds=2)[0]
 
     table("Commands, seconds, with start-up and figures", "command", "200x300", "1200x1800")
@@ -83,9 +84,9 @@ def commands(folder):
         Image.fromarray(data.coffee()).resize(shape[::-1]).save(folder / f"{rows}.jpg")
         Image.fromarray(box_in(shape)).save(folder / f"{rows}.png")
     for line in (
-        "patterns {0}.jpg --out patterns{0}",
+        "patterns {0}.jpg --out patterns{0} --overwrite",
         "distinctness {0}.jpg {0}.png --out distinctness{0}",
-        "icons {0}.jpg --out icons{0}",
+        "icons {0}.jpg --out icons{0} --overwrite",
         "features {0}.jpg --out features{0}.csv --restart",
     ):
         each = [seconds("-m", "striate", *line.format(rows).split()) for rows in (200, 1200)]

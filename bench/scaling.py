@@ -10,7 +10,7 @@ SETUP = """
 import time, numpy as np, striate
 from skimage import data
 from striate import gtt, rgff, target
-side = round(1000 * {factor} ** 0.5)
+side = {side}
 image = np.pad(data.astronaut(), ((0, side - 512), (0, side - 512), (0, 0)), "symmetric")
 mask = np.zeros((side, side), bool)
 mask[side // 2 : side * 9 // 16, side // 2 : side * 9 // 16] = True
@@ -35,20 +35,20 @@ CALLS = {
 }
 
 
-def measure(call, factor):
+def measure(call, side):
     """(seconds, gigabytes)."""
     with tempfile.TemporaryDirectory() as folder:
         record = Path(folder, "seconds")
-        peak = peak_gigabytes(SETUP.format(factor=factor, call=call, record=str(record)))
+        peak = peak_gigabytes(SETUP.format(side=side, call=call, record=str(record)))
         return float(record.read_text()), peak
 
 
 if __name__ == "__main__":
     os.environ["STRIATE_THREADS"] = "1"
     table(
-        "From 1 to 10 megapixels of RGB (`find_mode`: 50,000 to 500,000 samples)",
+        "From 1024 to 3240 pixels a side (`find_mode`: 52,000 to 525,000 samples)",
         *("function", "seconds", "at 10x", "growth", "process GB", "at 10x"),
     )
     for name, call in CALLS.items():
-        (usual, memory), (large, more) = measure(call, 1), measure(call, 10)
+        (usual, memory), (large, more) = measure(call, 1024), measure(call, 3240)
         row(f"`{name}`", usual, large, large / usual, memory, more)
