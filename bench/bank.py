@@ -4,14 +4,14 @@ import os
 import subprocess
 import sys
 import time
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 from harness import race, row, table  # isort: skip
 
 import numpy as np
 
 import peers
-from striate import LogGaborBank, _plans
+from striate import LogGaborBank, _plans, release_workspaces
 
 SIZES = [
     "128x128",
@@ -29,7 +29,8 @@ rng = np.random.default_rng(0)
 
 
 def first_call(image, out):
-    """Seconds for a call that has to make its plan."""
+    """Seconds for a call that has to make its plan and its scratch memory."""
+    release_workspaces()
     _plans._plans.clear()
     start = time.perf_counter()
     REFLECT.energy(image, out, threads=1)
@@ -39,7 +40,7 @@ def first_call(image, out):
 def compare(size):
     shape = tuple(map(int, size.split("x")))
     image, out = rng.random(shape, np.float32), np.ones((5, 12, *shape), np.float32)
-    first = first_call(image, out)
+    first = median(first_call(image, out) for _ in range(3))
     fftw, scipy = peers.pyfftw_energy(shape), peers.scipy_energy(shape)
     *others, ours, fresh, reflect, two, write = race(
         lambda: fftw(image),
