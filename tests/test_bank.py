@@ -1,7 +1,9 @@
 import pickle
 import threading
+from types import SimpleNamespace
 
 import numpy as np
+import psutil
 import pytest
 
 import peers
@@ -200,3 +202,9 @@ def test_output_too_large_is_refused_with_alternatives():
     huge = np.broadcast_to(np.float32(0), (1000, 20000, 20000))
     with pytest.raises(MemoryError, match=r"GB.*pooled_energy and iter_responses"):
         LogGaborBank().energy(huge)
+
+
+def test_scratch_too_large_is_refused(monkeypatch):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=10**9))
+    with pytest.raises(MemoryError, match=r"filtering 20000 x 20000 pixels needs 9\.6 GB"):
+        LogGaborBank().pooled_energy(np.broadcast_to(np.float32(0), (20000, 20000)), None)

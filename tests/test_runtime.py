@@ -96,3 +96,22 @@ def test_bad_thread_setting_is_named(setting, monkeypatch, capsys):
 def test_bad_thread_count(threads):
     with pytest.raises(ValueError, match="threads is"):
         striate.LogGaborBank().energy(np.eye(4), threads=threads)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on the address space")
+def test_a_memory_cap_gives_an_error_and_the_next_call_works(python):
+    printed = python(
+        """
+import resource, numpy as np, psutil, striate
+bank, image = striate.LogGaborBank(), np.broadcast_to(np.arange(5000.0), (5000, 5000))
+calls = [striate.phase_congruency, striate.rgff.decompose, bank.pooled_energy]
+bank.energy(image[:600, :600])
+resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 2**28,) * 2)
+for call in calls:
+    try:
+        call(image)
+    except MemoryError:
+        print(bank.energy(image[:50, :50]).any())
+"""
+    )
+    assert printed.split() == ["True"] * 3

@@ -8,11 +8,20 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from striate._arrays import as_image, as_images, as_mask, output, split_shape, thread_count
+from striate._arrays import (
+    as_image,
+    as_images,
+    as_mask,
+    output,
+    require_memory,
+    split_shape,
+    thread_count,
+)
 from striate._core.bank import Bank, Plan, Spectrum, pooled_shape
 from striate._plans import cached_plan, is_periodic
 
 _STATISTICS = ("mean", "std", "rms", "max")  # in the order of the core's enumeration
+_SCRATCH_BYTES_PER_PIXEL = 24  # the plan, the spectrum and the strips
 _LEANER = "pooled_energy and iter_responses never hold all the maps"
 
 
@@ -208,10 +217,13 @@ class LogGaborBank:
         self, shape: Sequence[int], threads: int | None = None, sampled: bool = False
     ) -> Plan:
         rows, columns = shape
-        return cached_plan(
-            (self, rows, columns, sampled),
-            lambda: Plan(self._native(), rows, columns, thread_count(threads), sampled),
-        )
+
+        def make() -> Plan:
+            needed = _SCRATCH_BYTES_PER_PIXEL * rows * columns
+            require_memory(needed, f"filtering {rows} x {columns} pixels", "work in tiles")
+            return Plan(self._native(), rows, columns, thread_count(threads), sampled)
+
+        return cached_plan((self, rows, columns, sampled), make)
 
     def _maps(
         self, image: ArrayLike, out: NDArray[Any] | None, dtype: type[np.generic]
