@@ -109,6 +109,7 @@ def test_table_reports_agreement_and_refits():
 
 
 def test_targets_are_ranked(capsys):
+    Path("list.csv").write_text("mask,scene\n" + "".join(f"mask.png,s{i}.png\n" for i in range(10)))
     assert run("list.csv --no-vp") == 0
     lines = capsys.readouterr().out.split("easiest to find first:\n")[1].splitlines()[:10]
     order = np.argsort(scores("list_distinctness.csv"))[::-1]

@@ -133,8 +133,7 @@ def _report_ranking(table: DistinctnessTable, most: int = 20) -> None:
     if scored:
         print("easiest to find first:")
     for rank, (index, row) in enumerate(scored[:most], 1):
-        name = next(iter(row.values()))  # the first column usually names the row
-        print(f"  {rank:>2}  {row['distinctness']:+.2f}  row {index + 1}: {name}")
+        print(f"  {rank:>2}  {row['distinctness']:+.2f}  row {index + 1}: {table.scenes[index]}")
     if len(scored) > most:
         print(f"  and {len(scored) - most} more")
 

@@ -37,6 +37,8 @@ class DistinctnessTable:
         The reason for each row that failed, by its index.
     times : list of float or None
         Each row's search time.
+    scenes : list of str
+        Each row's ``scene`` cell.
     backgrounds : list of str
         Each row's ``background`` cell, or else its scene. Rows that share one are not independent.
     """
@@ -44,6 +46,7 @@ class DistinctnessTable:
     rows: list[dict[str, Any]]
     failures: dict[int, str]
     times: list[float | None]
+    scenes: list[str]
     backgrounds: list[str]
 
     def __repr__(self) -> str:
@@ -174,5 +177,6 @@ def distinctness_table(
         ]
         if out is not None:
             io.write_table(out, {**dict.fromkeys(headings.values(), str), **added}, rows)
+    scenes = [row.cells["scene"] for row in table.rows]
     backgrounds = [row.cells.get("background") or row.cells["scene"] for row in table.rows]
-    return DistinctnessTable(rows, results.failures, times, backgrounds)
+    return DistinctnessTable(rows, results.failures, times, scenes, backgrounds)
