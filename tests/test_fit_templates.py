@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy.optimize import brentq
 from scipy.stats import norm
+from skimage.data import grass, gravel
 
 from striate import gtt, io
 from striate.gtt.geometry import FILTERS, POSITIONS, SIGMA
@@ -140,3 +141,9 @@ def test_a_saved_model_classifies(rng, tmp_path):
 def test_format_1_still_opens():
     model = gtt.TemplateModel.load(Path(__file__).parent / "data" / "texton-model-1.npz")
     np.testing.assert_allclose(model.transitions, [PHASES[6], -PHASES[7]], atol=0.02)
+
+
+def test_a_model_of_textures_without_edges_can_classify():
+    model = gtt.fit_templates(gtt.ml_profiles([grass(), gravel()], count=100_000, repeats=2))
+    assert model.transitions[0] <= model.transitions[1]
+    assert {2, 3} <= set(np.unique(gtt.classify(grass(), 2, model=model)))

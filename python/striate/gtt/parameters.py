@@ -94,7 +94,8 @@ def _parameters(fit: Fit) -> NDArray[np.float64]:
     light, edge, dark = (
         shape if fit.weights[:, t].any() else shape * np.nan for t, shape in enumerate(fit.shapes)
     )
-    transitions = _crossing(fit.weights[:, 0]), -_crossing(fit.weights[:, 2])
+    # With no edge bin the two coincide, and rounding could put them out of order.
+    transitions = sorted((_crossing(fit.weights[:, 0]), -_crossing(fit.weights[:, 2])))
     return np.array([*transitions, edge[0], light[0], dark[0], light[1], dark[1]])
 
 

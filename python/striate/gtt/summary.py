@@ -31,6 +31,8 @@ def cautions(study: ProfileStudy, model: TemplateModel | None) -> list[str]:
             f"Edges and bars explain these modes poorly: the model error is {model.error:.2f}, "
             "against the paper's 0.10. The fitted parameters are a rough summary at best."
         )
+    if model and not model.weights[:, 1].any():
+        notes.append("No mode is an edge, so `classify` with this model finds only bars.")
     if study.images and not np.isfinite(study.margin).all():
         notes.append(
             f"There are no intervals: they need at least {FEWEST_TO_RESAMPLE} images, 4 resamples, "
