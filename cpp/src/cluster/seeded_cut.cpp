@@ -79,8 +79,7 @@ double natural_scale(std::span<const double> costs) {
 
 Index first_rise(std::span<const double> costs, double scale) {
   require_costs(costs);
-  require(scale >= 0.5 && scale <= kMaxSeededItems, "scale is ", scale, "; it must be from 0.5 to ",
-          kMaxSeededItems);
+  require_within("scale", scale, 0.5, kMaxSeededItems);
   const std::vector<double> curvature = convolve(costs, scale, Kernel::second_derivative);
   constexpr double kRounding = 1e-12;
   bool convex = false;

@@ -166,9 +166,9 @@ void phase_congruency(const BankPlan& plan, const Image& image, const Congruency
     });
 
     constexpr Index kRows = 8;
-    parallel_for(ceil_div(shape.rows, kRows), execution, [&](Index strip, int) {
+    for_runs(shape.rows, kRows, execution, [&](Index top, Index bottom, int) {
       dispatch<CongruencyKernels>([&](auto kernels) {
-        for (Index y = strip * kRows; y < std::min(shape.rows, (strip + 1) * kRows); ++y) {
+        for (Index y = top; y < bottom; ++y) {
           for (int i = 0; i < members; ++i) {
             kernels.add_orientation(own[i], workspace->responses[i].data() + y * row_size,
                                     orientation == 0, sums + y * sums_size);

@@ -4,8 +4,6 @@
 namespace striate {
 namespace {
 
-constexpr float kPi = 3.14159265358979F;
-
 // atan2(y, x) for x >= 0; zero at the origin.
 STRIATE_INLINE Floats elevation(Floats y, Floats x) {
   return xsimd::atan(y / xsimd::max(x, Floats(1e-20F)));

@@ -7,6 +7,8 @@
 namespace striate {
 namespace {
 
+inline constexpr float kPi = 3.14159265358979F;
+
 constexpr Index smaller(Index a, Index b) { return a < b ? a : b; }
 
 STRIATE_INLINE Floats square(Floats value) { return value * value; }

@@ -35,14 +35,6 @@ inline void require_inside(std::span<const Point> points, Shape shape) {
   }
 }
 
-// Runs body(first, last, worker) over [0, count) in runs of `step`.
-template <class Body>
-void for_runs(Index count, Index step, const Execution& execution, const Body& body) {
-  parallel_for(ceil_div(count, step), execution, [&](Index run, int worker) {
-    body(run * step, std::min(count, (run + 1) * step), worker);
-  });
-}
-
 // Rows that together are worth a task.
 inline Index rows_per_run(Shape shape) { return ceil_div(Index{1} << 16, shape.columns); }
 

@@ -1,6 +1,9 @@
 // The one parallel loop, on a pool that survives fork.
 #pragma once
 
+#include <algorithm>
+
+#include "runtime/buffer.hpp"
 #include "striate/execution.hpp"
 #include "striate/view.hpp"
 
@@ -26,6 +29,14 @@ void parallel_for(Index count, const Execution& execution, const Body& body) {
         (*static_cast<const Body*>(closure))(index, worker);
       },
       &body);
+}
+
+// Runs body(first, last, worker) over [0, count) in runs of `step`.
+template <class Body>
+void for_runs(Index count, Index step, const Execution& execution, const Body& body) {
+  parallel_for(ceil_div(count, step), execution, [&](Index run, int worker) {
+    body(run * step, std::min(count, (run + 1) * step), worker);
+  });
 }
 
 }  // namespace striate

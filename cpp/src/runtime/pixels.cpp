@@ -16,7 +16,7 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // Calls use(kernels, first, values, count) on successive runs of row y's grey values.
 template <class Use>
-void for_runs(const Image& image, Index y, const Use& use) {
+void for_greys(const Image& image, Index y, const Use& use) {
   constexpr Index kRun = 512;
   alignas(64) double values[kRun];
   dispatch<PixelKernels>([&](auto kernels) {
@@ -30,7 +30,7 @@ void for_runs(const Image& image, Index y, const Use& use) {
 
 void refuse_non_finite(const Image& image) {
   for (Index y = 0; y < image.shape.rows; ++y) {
-    for_runs(image, y, [&](auto, Index first, const double* values, Index count) {
+    for_greys(image, y, [&](auto, Index first, const double* values, Index count) {
       for (Index i = 0; i < count; ++i) {
         require(std::isfinite(values[i]), "the image has a non-finite value (",
                 std::isnan(values[i]) ? "NaN" : "infinity", ") at row ", y, ", column ", first + i);
@@ -56,7 +56,7 @@ Survey survey(const Image& image, const Execution& execution) {
   parallel_for(bands, execution, [&](Index band, int) {
     Survey part = nothing;
     for (Index y = band * band_rows; y < std::min(image.shape.rows, (band + 1) * band_rows); ++y) {
-      for_runs(image, y, [&](auto kernels, Index, const double* values, Index count) {
+      for_greys(image, y, [&](auto kernels, Index, const double* values, Index count) {
         kernels.tally(values, count, share, part);
       });
     }
@@ -102,7 +102,7 @@ void require_float_range(const Survey& levels) {
 }
 
 void read_row(const Image& image, Index y, const Survey& levels, float* out) {
-  for_runs(image, y, [&](auto kernels, Index first, const double* values, Index count) {
+  for_greys(image, y, [&](auto kernels, Index first, const double* values, Index count) {
     kernels.normalise(values, count, levels, out + first);
   });
 }

@@ -1,4 +1,5 @@
 #include "runtime/pixels.hpp"
+#include "runtime/colour.hpp"
 #include "runtime/simd.hpp"
 
 namespace striate {
@@ -25,7 +26,7 @@ STRIATE_INLINE void convert(const std::byte* pixels, Index step, Index channel_s
     const Wide red = sample_at<T>(pixels + i * step);
     const Wide green = sample_at<T>(pixels + i * step + channel_step);
     const Wide blue = sample_at<T>(pixels + i * step + 2 * channel_step);
-    out[i] = kUnit * (green + (0.2126 * (red - green) + 0.0722 * (blue - green)));
+    out[i] = kUnit * (green + (kLuminance[0] * (red - green) + kLuminance[2] * (blue - green)));
   }
 }
 

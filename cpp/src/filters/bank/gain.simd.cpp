@@ -5,8 +5,6 @@
 namespace striate {
 namespace {
 
-constexpr float kPi = 3.14159265358979F;
-
 template <Spread spread>
 void add(Filter filter, float weight, float direction, const float* block, Index count,
          float* sums) {

@@ -90,8 +90,8 @@ class Runner {
       for (Index i = 0; i < count; ++i) body(i, 0);
       return;
     }
-    parallel_for(ceil_div(count, group), execution_, [&](Index task, int worker) {
-      for (Index i = task * group; i < std::min(count, (task + 1) * group); ++i) body(i, worker);
+    for_runs(count, group, execution_, [&](Index first, Index last, int worker) {
+      for (Index i = first; i < last; ++i) body(i, worker);
     });
   }
 

@@ -238,8 +238,7 @@ Survey survey_for_jet(const Image& image, const Execution& execution) {
 void require_jet(double sigma, int order) {
   require(sigma >= kMinSigma && sigma <= kMaxSigma, "sigma is ", sigma, "; it must be from ",
           kMinSigma, " to ", kMaxSigma, " pixels");
-  require(order >= 0 && order <= kMaxJetOrder, "order is ", order, "; it must be from 0 to ",
-          kMaxJetOrder);
+  require_within("order", order, 0, kMaxJetOrder);
 }
 
 void require_planes(std::span<const Image> images, Index each, Index planes, Shape shape) {

@@ -54,8 +54,8 @@ void for_each_image(Index count, Index pixels, const Execution& execution, const
     return;
   }
   const Index group = ceil_div(Index{1} << 13, std::max<Index>(pixels, 1));
-  parallel_for(ceil_div(count, group), execution, [&](Index index, int) {
-    for (Index i = index * group; i < std::min(count, (index + 1) * group); ++i) work(i);
+  for_runs(count, group, execution, [&](Index first, Index last, int) {
+    for (Index i = first; i < last; ++i) work(i);
   });
 }
 
