@@ -25,7 +25,7 @@ def _bars(axes: Axes, values: Mapping[str, float]) -> None:
     bars = axes.barh([n.replace("_", " ") for n in values], list(values.values()), color=colours)
     axes.bar_label(bars, fmt="%+.2f", padding=3)
     axes.axvline(0, color="black", linewidth=0.8)
-    reach = 1.4 * max(1.0, *map(abs, values.values()))
+    reach = 1.7 * max(1.0, *map(abs, values.values()))
     axes.set_xlim(-reach, reach)
     axes.invert_yaxis()
     axes.spines[["top", "right"]].set_visible(False)
