@@ -182,7 +182,7 @@ def test_threads_change_nothing(rng, sigma):
         *(({"sigma": s}, "from 0.5 to 10000") for s in (0.05, 0, -1, np.nan, np.inf, 1e5)),
         ({"order": 5}, "from 0 to 4"),
         ({"image": [[0, 1, 2], [3, 4, np.nan]]}, "row 1, column 2"),
-        ({"image": [[0, 1], [np.inf, 0]], "profiles": True}, "profile 1.*column 0"),
+        ({"image": [[0, 1], [np.inf, 0]], "profiles": True}, r"column 0 \(profile 1"),
         ({"image": np.eye(8) * 1e300}, "rescale"),
         ({"image": np.full((8, 8), 1e300)}, "rescale"),
         ({"image": []}, "empty"),

@@ -17,11 +17,12 @@ void measure(const BankPlan& plan, const py::array& batch, double k, double cuto
              Array<float> out, int threads) {
   const std::vector<Image> images = to_images(batch);
   const Stack<float> maps = to_mutable_stack(out);
+  std::vector<CongruencyMaps> each(images.size());
+  for (Index i = 0, n = std::ssize(images); i < n; ++i) {
+    each[i] = {maps[i], maps[n + i], maps[2 * n + i], maps[3 * n + i]};
+  }
   released(threads, [&](const Execution& execution) {
-    for (Index i = 0, n = std::ssize(images); i < n; ++i) {
-      phase_congruency(plan, images[i], {k, cutoff, gain},
-                       {maps[i], maps[n + i], maps[2 * n + i], maps[3 * n + i]}, execution);
-    }
+    phase_congruency(plan, images, {k, cutoff, gain}, each, execution);
   });
 }
 

@@ -14,6 +14,8 @@ _NATIVE = tuple(map(np.dtype, (np.uint8, np.uint16, np.float32, np.float64)))
 
 def as_numbers(values: ArrayLike, name: str) -> NDArray[Any]:
     """`values` as an array of real numbers, without a copy where it is one already."""
+    if type(values) is np.ndarray and values.dtype.kind in "buif":
+        return values
     if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
         raise ValueError(f"{name} has masked values, which would be read as data; fill them first")
     if getattr(values, "mode", "") in ("P", "PA", "CMYK", "HSV", "LAB", "YCbCr", "LA"):
@@ -74,10 +76,12 @@ def as_mask(mask: ArrayLike, shape: tuple[int, ...], name: str = "mask") -> NDAr
     array = as_numbers(mask, name)
     if array.shape != shape:
         raise ValueError(f"{name} has size {array.shape}, but the image has size {shape}")
-    chosen = np.ascontiguousarray(array != 0)
-    if array.dtype.kind != "b" and not np.isfinite(array).all():
+    if array.dtype.kind == "b":  # as bytes, which is quicker, and mends any that are not 0 or 1
+        return np.ascontiguousarray(array.view(np.uint8) != 0)
+    if not np.isfinite(array).all():
         raise ValueError(f"{name} has non-finite values")
-    if array.dtype.kind != "b" and len(labels := np.unique(array[chosen])) > 1:
+    chosen = np.ascontiguousarray(array != 0)
+    if len(labels := np.unique(array[chosen])) > 1:
         raise ValueError(
             f"{name} has {len(labels)} labels, from {labels[0]} to {labels[-1]}; "
             f"say which label is meant, as in {name} == {labels[-1]}"

@@ -42,4 +42,10 @@ STRIATE_API void phase_congruency(const BankPlan& plan, const Image& image,
                                   const CongruencySettings& settings, const CongruencyMaps& out,
                                   const Execution& execution = {});
 
+/// The same for a batch, with one set of maps for each image.
+STRIATE_API void phase_congruency(const BankPlan& plan, std::span<const Image> images,
+                                  const CongruencySettings& settings,
+                                  std::span<const CongruencyMaps> out,
+                                  const Execution& execution = {});
+
 }  // namespace striate

@@ -126,12 +126,8 @@ Frame load_cloud(const Samples<T>& samples, const std::vector<double>& axis_weig
   cloud.reset(samples.rows, samples.columns);
   shuffle_rows(cloud.rows(), samples.rows);
   Frame frame = choose_frame(samples, axis_weights, cloud.rows());
-  constexpr Index kTask = kPanelsPerTask * kPanelWidth;
-  parallel_for(ceil_div(samples.rows, kTask), execution, [&](Index task, int) {
-    const Index end = std::min(samples.rows, (task + 1) * kTask);
-    for (Index first = task * kTask; first < end; first += kPanelWidth) {
-      load_panel(samples, frame, first, cloud);
-    }
+  for_runs(samples.rows, kPanelsPerTask * kPanelWidth, execution, [&](Index first, Index end, int) {
+    for (; first < end; first += kPanelWidth) load_panel(samples, frame, first, cloud);
   });
   return frame;
 }

@@ -32,9 +32,7 @@ void minimax_distances(View<const double> distances, View<double> out, const Exe
   const PrimOrder order = prim_order(distances, 0, {}, execution);
   // A path out of a run of places passes one of its ends. So the run's rows are each a maximum of
   // two shared ones, written in order, and only the costs within the run are scattered.
-  parallel_for(ceil_div(count, kRun), execution, [&](Index run, int) {
-    const Index first = run * kRun;
-    const Index last = std::min(count, first + kRun);
+  for_runs(count, kRun, execution, [&](Index first, Index last, int) {
     const Lease<Buffer<double>> buffer;
     double* before = buffer->reserve(3 * count);
     double* after = before + count;

@@ -27,7 +27,7 @@ struct Workspace {
 };
 
 void check(const ModeOptions& options) {
-  require(options.shrinkage >= 0 && options.shrinkage <= 1, "shrinkage must be from 0 to 1");
+  require_within("shrinkage", options.shrinkage, 0, 1);
   require(options.starts >= 1, "starts must be at least 1");
   require(options.tolerance > 0, "tolerance must be positive");
   require(options.max_iterations >= 1, "max_iterations must be at least 1");
@@ -120,7 +120,7 @@ Mode find(const Samples<T>& samples, const ModeOptions& options, const Execution
 }  // namespace
 
 Index samples_needed(double pessimism) {
-  require(pessimism >= 1 && pessimism <= 1e6, "pessimism must be from 1 to 1e6");
+  require_within("pessimism", pessimism, 1, 1e6);
   return static_cast<Index>(std::ceil(2 * pessimism * pessimism));
 }
 

@@ -199,11 +199,7 @@ template <Simd level>
 float ModeKernels<level>::smallest(const float* values, Index count) {
   Floats least = load(values);
   for (Index i = kLanes; i < count; i += kLanes) least = xsimd::min(least, load(values + i));
-  float lanes[kLanes];
-  store(lanes, least);
-  float result = lanes[0];
-  for (const float lane : lanes) result = lane < result ? lane : result;
-  return result;
+  return -lane_max(-least);
 }
 
 template <Simd level>

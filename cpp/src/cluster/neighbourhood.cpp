@@ -85,8 +85,8 @@ void Neighbourhood::measure(const Aperture& aperture, const Execution& execution
   weights_.reserve(slots());
   const Index panels = std::ssize(panels_);
   const Index part = panels_per_part(panels, cloud_->dims());
-  parallel_for(ceil_div(panels, part), execution, [&](Index task, int) {
-    for (Index p = task * part; p < std::min(panels, (task + 1) * part); ++p) {
+  for_runs(panels, part, execution, [&](Index first, Index last, int) {
+    for (Index p = first; p < last; ++p) {
       if (p % kStagedPanels == 0) checkpoint(execution);
       float* distances = distances_.data() + p * kPanelWidth;
       aperture.measure(panels_[p], distances);

@@ -19,9 +19,8 @@ constexpr Index kBlock = 64;
 bool exactly_valid(View<const double> distances, const Execution& execution) {
   const Index count = distances.rows;
   std::atomic<bool> valid = true;
-  parallel_for(ceil_div(count, kBlock), execution, [&](Index block, int) {
-    const Index top = block * kBlock;
-    const Index rows = std::min(kBlock, count - top);
+  for_runs(count, kBlock, execution, [&](Index top, Index bottom, int) {
+    const Index rows = bottom - top;
     bool good = true;
     for (Index i = top; i < top + rows; ++i) good &= distances(i, i) == 0;
     for (Index left = 0; left <= top && good; left += kBlock) {

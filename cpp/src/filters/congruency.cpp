@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "filters/bank/batch.hpp"
 #include "filters/congruency.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/parallel.hpp"
@@ -23,7 +24,6 @@ constexpr int kMaxScales = 16;
 constexpr double kFloor = 1e-4;
 
 struct Workspace {
-  Spectrum spectrum;
   Buffer<float> responses[2];  // of an orientation and of its mirror
   Buffer<float> sums;
 };
@@ -94,39 +94,11 @@ void check(const LogGaborBank& bank, const CongruencySettings& settings) {
   require_within("gain", settings.gain, 0, 1000);
 }
 
-}  // namespace
-
-LogGaborBank congruency_bank(const CongruencyFilters& filters) {
-  require_within("scales", filters.scales, 2, kMaxScales);
-  require_within("ratio", filters.ratio, 1.01, 100);
-  require_within("sigma_ratio", filters.sigma_ratio, 0.01, 0.98);
-  const double full_width = 2 * std::sqrt(2 * std::numbers::ln2);
-  LogGaborBank bank{.wavelengths = {},
-                    .orientations = filters.orientations,
-                    .bandwidth_octaves = -full_width * std::log2(filters.sigma_ratio),
-                    .bandwidth_degrees = 360.0 / std::max(1, filters.orientations),
-                    .boundary = filters.boundary,
-                    .spread = Spread::raised_cosine,
-                    .cutoff = 0.45};
-  for (int scale = 0; scale < filters.scales; ++scale) {
-    bank.wavelengths.push_back(filters.min_wavelength * std::pow(filters.ratio, scale));
-  }
-  validate(bank);
-  return bank;
-}
-
-void phase_congruency(const BankPlan& plan, const Image& image, const CongruencySettings& settings,
-                      const CongruencyMaps& out, const Execution& execution) {
-  const LogGaborBank& bank = plan.bank();
-  const Shape shape = plan.shape();
-  check(bank, settings);
-  for (const View<float>& map : {out.edges, out.corners, out.orientation, out.phase}) {
-    require_planes(Stack(map, 1, 0), 1, shape);
-  }
+void measure(const Spectrum& spectrum, const CongruencySettings& settings,
+             const CongruencyMaps& out, const Execution& execution) {
+  const LogGaborBank& bank = spectrum.plan().bank();
+  const Shape shape = spectrum.plan().shape();
   const Lease<Workspace> workspace;
-  Spectrum& spectrum = workspace->spectrum;
-  spectrum.analyse(plan, image, execution);
-
   CongruencyTerms terms{};
   terms.stride = round_up(shape.columns, kMaxLanes);
   terms.scales = bank.scales();
@@ -180,6 +152,48 @@ void phase_congruency(const BankPlan& plan, const Image& image, const Congruency
       });
     });
   }
+}
+
+}  // namespace
+
+LogGaborBank congruency_bank(const CongruencyFilters& filters) {
+  require_within("scales", filters.scales, 2, kMaxScales);
+  require_within("ratio", filters.ratio, 1.01, 100);
+  require_within("sigma_ratio", filters.sigma_ratio, 0.01, 0.98);
+  const double full_width = 2 * std::sqrt(2 * std::numbers::ln2);
+  LogGaborBank bank{.wavelengths = {},
+                    .orientations = filters.orientations,
+                    .bandwidth_octaves = -full_width * std::log2(filters.sigma_ratio),
+                    .bandwidth_degrees = 360.0 / std::max(1, filters.orientations),
+                    .boundary = filters.boundary,
+                    .spread = Spread::raised_cosine,
+                    .cutoff = 0.45};
+  for (int scale = 0; scale < filters.scales; ++scale) {
+    bank.wavelengths.push_back(filters.min_wavelength * std::pow(filters.ratio, scale));
+  }
+  validate(bank);
+  return bank;
+}
+
+void phase_congruency(const BankPlan& plan, const Image& image, const CongruencySettings& settings,
+                      const CongruencyMaps& out, const Execution& execution) {
+  phase_congruency(plan, {&image, 1}, settings, {&out, 1}, execution);
+}
+
+void phase_congruency(const BankPlan& plan, std::span<const Image> images,
+                      const CongruencySettings& settings, std::span<const CongruencyMaps> out,
+                      const Execution& execution) {
+  check(plan.bank(), settings);
+  require(out.size() == images.size(), "there are ", images.size(), " images, but ", out.size(),
+          " sets of maps");
+  for (const CongruencyMaps& maps : out) {
+    for (const View<float>& map : {maps.edges, maps.corners, maps.orientation, maps.phase}) {
+      require_planes(Stack(map, 1, 0), 1, plan.shape());
+    }
+  }
+  for_spectra(plan, images, execution, [&](Index index, const Spectrum& spectrum) {
+    measure(spectrum, settings, out[index], execution);
+  });
 }
 
 }  // namespace striate

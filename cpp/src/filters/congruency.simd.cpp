@@ -1,5 +1,5 @@
 #include "filters/congruency.hpp"
-#include "filters/quick_math.hpp"
+#include "runtime/quick_math.hpp"
 
 namespace striate {
 namespace {

@@ -24,12 +24,10 @@ struct Workspace {
 };
 
 void check(const Image& image, const QuadTreeOptions& options) {
-  require_image_shape(image.shape);
-  require(image.data != nullptr, "the image has no data");
-  require(options.levels >= 1 && options.levels <= 16, "levels must be from 1 to 16");
-  require(options.point_spread >= 0.1 && options.point_spread <= 16,
-          "the point spread must be from 0.1 to 16 pixels");
-  require(options.blur >= 0 && options.blur <= 16, "the added blur must be from 0 to 16 pixels");
+  require_pixels(image);
+  require_within("levels", options.levels, 1, 16);
+  require_within("the point spread", options.point_spread, 0.1, 16);
+  require_within("the added blur", options.blur, 0, 16);
 }
 
 std::vector<float> gaussian(double sigma) {
@@ -43,11 +41,6 @@ std::vector<float> gaussian(double sigma) {
   }
   for (float& tap : taps) tap = static_cast<float>(tap / total);
   return taps;
-}
-
-Index reflect(Index i, Index size) {
-  const Index folded = (i % (2 * size) + 2 * size) % (2 * size);
-  return folded < size ? folded : 2 * size - 1 - folded;
 }
 
 // Blurs, and keeps every `kStep`th pixel. Only the kept pixels are computed.
@@ -71,13 +64,13 @@ void blur(const float* in, Index rows, Index columns, double sigma, float* out,
     for (Index row = task * kRowsPerTask; row < std::min(out_rows, (task + 1) * kRowsPerTask);
          ++row) {
       for (Index k = 0; k < count; ++k) {
-        sources[k] = in + reflect(kStep * row + k - radius, rows) * columns;
+        sources[k] = in + mirrored(kStep * row + k - radius, rows) * columns;
       }
       float* inside = line.data() + radius;
       blend(columns, inside);
       for (Index i = 1; i <= radius; ++i) {
-        inside[-i] = inside[reflect(-i, columns)];
-        inside[columns - 1 + i] = inside[reflect(columns - 1 + i, columns)];
+        inside[-i] = inside[mirrored(-i, columns)];
+        inside[columns - 1 + i] = inside[mirrored(columns - 1 + i, columns)];
       }
       for (Index i = 0; i < length; ++i) {
         for (Index phase = 0; phase < kStep; ++phase) {

@@ -68,12 +68,9 @@ class Disks {
     chords_ = {workspace_->chords.reserve(chords.size()), chords};
     if (!tabulated) return;
     table_ = {workspace_->table.reserve(shape.size()), shape};
-    for_runs(shape.rows, rows_per_run(shape), execution, [&](Index first, Index last, int) {
-      dispatch<DiskKernels>([&](auto k) {
-        for (Index y = first; y < last; ++y) {
-          k.accumulate(values.row(y), values.columns, scaling, table_.row(y));
-        }
-      });
+    for_rows(shape, execution, [&](Index y, int) {
+      dispatch<DiskKernels>(
+          [&](auto k) { k.accumulate(values.row(y), values.columns, scaling, table_.row(y)); });
     });
   }
 

@@ -1,7 +1,7 @@
 #include "local/disks.hpp"
 
-#include "filters/quick_math.hpp"
 #include "runtime/lanes.hpp"
+#include "runtime/quick_math.hpp"
 
 namespace striate {
 namespace {

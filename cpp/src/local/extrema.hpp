@@ -4,30 +4,22 @@
 #include <cstdint>
 
 #include "runtime/dispatch.hpp"
-#include "striate/view.hpp"
+#include "runtime/index.hpp"
 
 namespace striate {
 
 // Bit x & 63 of word x >> 6 stands for column x.
 using Word = std::uint64_t;
 
-// At the top and bottom, the one neighbouring row stands on both sides.
-template <class T>
-struct Surroundings {
-  const T* above;
-  const T* row;
-  const T* below;
-  Index columns;
-};
+// Rows that are marked together, so that each is loaded once for the three that it borders.
+inline constexpr Index kBandRows = 8;
 
-template <class T>
-Surroundings<T> neighbourhood(View<const T> values, Index y) {
-  const Index above = y > 0 ? y - 1 : Index{values.rows > 1};
-  const Index below = y + 1 < values.rows ? y + 1 : above;
-  return {values.row(above), values.row(y), values.row(below), values.columns};
+// An image with each band as one row.
+inline Shape bands_of(Shape image) {
+  return {ceil_div(image.rows, kBandRows), kBandRows * image.columns};
 }
 
-struct MarkedRow {
+struct MarkedBand {
   Index marks;
   bool tied;  // a marked pixel may equal one of its neighbours
   bool finite;
@@ -38,11 +30,13 @@ inline constexpr std::int32_t kLongestLeg = 32000;
 
 template <Simd>
 struct ExtremaKernels {
-  // Marks the pixels that are at least `floor` and at least all their neighbours.
-  static MarkedRow mark_highest(Surroundings<float> rows, float floor, Word* bits);
-  static MarkedRow mark_highest(Surroundings<double> rows, double floor, Word* bits);
-  static void mark_lowest(Surroundings<float> rows, Word* bits);
-  static void mark_lowest(Surroundings<double> rows, Word* bits);
+  // Marks the pixels that are at least `floor` and at least all their neighbours, in the band of
+  // rows from `top`. `bits` has kBandRows rows; those past the image's last are cleared.
+  static MarkedBand mark_highest(View<const float> values, Index top, float floor, View<Word> bits);
+  static MarkedBand mark_highest(View<const double> values, Index top, double floor,
+                                 View<Word> bits);
+  static void mark_lowest(View<const float> values, Index top, View<Word> bits);
+  static void mark_lowest(View<const double> values, Index top, View<Word> bits);
 
   // heights[x] = min(heights[x], others[x] + 1).
   static void descend(const std::int32_t* others, Index count, std::int32_t* heights);

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "runtime/lanes.hpp"
+#include "runtime/quick_math.hpp"
 
 namespace striate {
 namespace {
@@ -36,100 +37,127 @@ STRIATE_INLINE Index count_bits(Word bits) {
   return count;
 }
 
-// Some pixels' comparisons, one bit each. A column's top is the best of its three values.
-struct Comparisons {
-  Word top = 0;      // the pixel is at least the two others in its column, and the bound
-  Word level = 0;    // it equals the best of those
-  Word falling = 0;  // its column's top is at least the next one's
-  Word rising = 0;   // it is at most the next one's
-
-  STRIATE_INLINE void add(Comparisons more, Index skip, Index place) {
-    top |= more.top >> skip << place;
-    level |= more.level >> skip << place;
-    falling |= more.falling >> skip << place;
-    rising |= more.rising >> skip << place;
-  }
-};
-
-// With `highest` false, all comparisons are reversed, and `bound` is a ceiling. Tops are compared
-// with the next column only, since that bit, shifted, is the next column's look back.
+// With `highest` false, all comparisons are reversed, and `bound` is a ceiling.
 template <bool highest, class T>
-MarkedRow mark_row(Surroundings<T> rows, T bound, Word* bits) {
-  using Batch = xsimd::batch<T, Arch>;
-  constexpr Index kWidth = Batch::size;
-  const Index last = rows.columns - 1;
-  Batch zeros(T{0});  // NaN once any value is not finite
-  const auto compare = [&](const auto& at, Index x, Index next) {
-    const auto best = [](Batch a, Batch b) {
-      return highest ? xsimd::max(a, b) : xsimd::min(a, b);
-    };
-    const auto reaches = [](Batch a, Batch b) { return lane_bits<T>(highest ? a >= b : a <= b); };
-    const Batch value = at(rows.row + x);
-    const Batch outer = best(at(rows.above + x), at(rows.below + x));
-    const Batch own = best(value, outer);
-    const Batch beside =
-        best(at(rows.row + next), best(at(rows.above + next), at(rows.below + next)));
-    zeros += value * Batch(T{0});
-    return Comparisons{reaches(value, best(outer, Batch(bound))), lane_bits<T>(value == outer),
-                       reaches(own, beside), reaches(beside, own)};
-  };
-  const auto vector = [](const T* from) { return Batch::load_unaligned(from); };
-  const auto pixel = [](const T* from) { return Batch(*from); };
-
-  Index marks = 0;
-  Word ties = 0;
-  Word rose = 1;
-  Word fell = 0;
-  for (Index first = 0; first <= last; first += 64) {
-    Comparisons word;
-    if (first + 64 <= last) {
-      STRIATE_UNROLL
-      for (Index i = 0; i < 64; i += kWidth)
-        word.add(compare(vector, first + i, first + i + 1), 0, i);
-    } else {
-      Index x = first;
-      for (; x + kWidth <= last; x += kWidth) word.add(compare(vector, x, x + 1), 0, x - first);
-      if (last >= kWidth) {  // the last vector moves inward, so that no load leaves the row
-        word.add(compare(vector, last - kWidth, last - kWidth + 1), x - (last - kWidth), x - first);
-        x = last;
-      }
-      for (; x < last; ++x) word.add(compare(pixel, x, x + 1), kWidth - 1, x - first);
-      Comparisons end = compare(pixel, last, last);
-      end.rising = 0;
-      word.add(end, kWidth - 1, last - first);
+class BandMarker {
+ public:
+  static MarkedBand mark(View<const T> values, Index top, T bound, View<Word> bits) {
+    // At the top and bottom, the one neighbouring row stands on both sides.
+    const T* rows[kRows];
+    for (Index i = 0, last = values.rows - 1; i < kRows; ++i) {
+      const Index y = top + i - 1;
+      const Index inside = y < 0 ? 1 : y > last ? 2 * last - y : y;
+      rows[i] = values.data + smaller(inside < 0 ? 0 : inside, last) * values.stride;
     }
-    const Word marked = word.top & word.falling & (word.rising << 1 | rose);
-    ties |= marked & (word.level | word.rising | word.falling << 1 | fell);
-    rose = word.rising >> 63;
-    fell = word.falling >> 63;
-    bits[first >> 6] = marked;
-    marks += count_bits(marked);
+    for (Index y = 0; y < kBandRows; ++y) {
+      for (Index word = 0; word < bits.columns; ++word) bits.data[y * bits.stride + word] = 0;
+    }
+
+    // The first and last vectors are read from padded copies, so that no load leaves a row.
+    BandMarker marker(bound, bits);
+    const Index columns = values.columns;
+    const Index end = (columns - 1) / kWidth * kWidth;
+    T edges[2][kRows][3 * kWidth];
+    for (Index i = 0; i < kRows; ++i) pad(rows[i], columns, edges[0][i], edges[1][i]);
+    for (Index x = kWidth; x < end; x += kWidth) {
+      marker.strip([&](Index i) { return rows[i] + x; }, 0, x);
+    }
+    marker.strip([&](Index i) { return edges[0][i] + kWidth; }, 0, 0);
+    if (end > 0) {
+      marker.strip([&](Index i) { return edges[1][i] + kWidth; }, end + kWidth - columns, end);
+    }
+
+    Index marks = 0;
+    for (Index y = 0; y < kBandRows; ++y) {
+      Word* row = bits.data + y * bits.stride;
+      if (columns < kWidth) row[0] &= (Word{1} << columns) - 1;
+      for (Index word = 0; word < bits.columns; ++word) {
+        if (top + y >= values.rows) row[word] = 0;
+        marks += count_bits(row[word]);
+      }
+    }
+    return {marks, marker.ties_ != 0, xsimd::all(marker.zeros_ == Batch(T{0}))};
   }
-  return {marks, ties != 0, lane_bits<T>(zeros == Batch(T{0})) == (Word{1} << kWidth) - 1};
-}
+
+ private:
+  using Batch = xsimd::batch<T, Arch>;
+  static constexpr Index kWidth = Batch::size;
+  static constexpr Index kRows = kBandRows + 2;
+  static constexpr T kOutside = (highest ? -1 : 1) * std::numeric_limits<T>::max();
+
+  BandMarker(T bound, View<Word> bits) : bound_(bound), bits_(bits) {}
+
+  static STRIATE_INLINE Batch at(const T* from) { return Batch::load_unaligned(from); }
+  static STRIATE_INLINE Batch best(Batch a, Batch b) {
+    return highest ? xsimd::max(a, b) : xsimd::min(a, b);
+  }
+
+  // Puts the row's first and last vector, with their neighbours, at kWidth in `first` and `last`.
+  static STRIATE_INLINE void pad(const T* row, Index columns, T* first, T* last) {
+    first[kWidth - 1] = last[2 * kWidth] = kOutside;
+    if (columns <= kWidth) {
+      for (Index x = 0; x <= kWidth; ++x) first[kWidth + x] = x < columns ? row[x] : kOutside;
+      return;
+    }
+    at(row).store_unaligned(first + kWidth);
+    first[2 * kWidth] = row[kWidth];
+    at(row + columns - kWidth).store_unaligned(last + kWidth);
+    last[kWidth - 1] = row[columns - kWidth - 1];
+  }
+
+  // One vector of each row, less its first `skip` lanes, gives the bits from column x on.
+  template <class Row>
+  STRIATE_INLINE void strip(const Row& row, Index skip, Index x) {
+    Word* word = bits_.data + (x >> 6);
+    Batch above = best(at(row(0)), best(at(row(0) - 1), at(row(0) + 1)));
+    Batch value = at(row(1));
+    Batch sides = best(at(row(1) - 1), at(row(1) + 1));
+    Batch zeros(T{0});
+    STRIATE_UNROLL
+    for (Index i = 2; i < kRows; ++i, word += bits_.stride) {
+      const Batch next = at(row(i));
+      const Batch next_sides = best(at(row(i) - 1), at(row(i) + 1));
+      const Batch rival = best(best(above, sides), best(best(next, next_sides), bound_));
+      *word |= lane_bits<T>(highest ? value >= rival : value <= rival) >> skip << (x & 63);
+      ties_ |= lane_bits<T>(value == rival);
+      zeros += value * Batch(T{0});
+      above = best(value, sides);
+      value = next;
+      sides = next_sides;
+    }
+    zeros_ += zeros;
+  }
+
+  Batch bound_;
+  Batch zeros_ = Batch(T{0});  // NaN once any value is not finite
+  View<Word> bits_;
+  Word ties_ = 0;
+};
 
 }  // namespace
 
 template <Simd level>
-MarkedRow ExtremaKernels<level>::mark_highest(Surroundings<float> rows, float floor, Word* bits) {
-  return mark_row<true>(rows, floor, bits);
+MarkedBand ExtremaKernels<level>::mark_highest(View<const float> values, Index top, float floor,
+                                               View<Word> bits) {
+  return BandMarker<true, float>::mark(values, top, floor, bits);
 }
 
 template <Simd level>
-MarkedRow ExtremaKernels<level>::mark_highest(Surroundings<double> rows, double floor, Word* bits) {
-  return mark_row<true>(rows, floor, bits);
+MarkedBand ExtremaKernels<level>::mark_highest(View<const double> values, Index top, double floor,
+                                               View<Word> bits) {
+  return BandMarker<true, double>::mark(values, top, floor, bits);
 }
 
 template <Simd level>
-void ExtremaKernels<level>::mark_lowest(Surroundings<float> rows, Word* bits) {
+void ExtremaKernels<level>::mark_lowest(View<const float> values, Index top, View<Word> bits) {
   constexpr float kCeiling = std::numeric_limits<float>::max();
-  mark_row<false>(rows, kCeiling, bits);
+  BandMarker<false, float>::mark(values, top, kCeiling, bits);
 }
 
 template <Simd level>
-void ExtremaKernels<level>::mark_lowest(Surroundings<double> rows, Word* bits) {
+void ExtremaKernels<level>::mark_lowest(View<const double> values, Index top, View<Word> bits) {
   constexpr double kCeiling = std::numeric_limits<double>::max();
-  mark_row<false>(rows, kCeiling, bits);
+  BandMarker<false, double>::mark(values, top, kCeiling, bits);
 }
 
 template <Simd level>

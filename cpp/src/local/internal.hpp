@@ -35,7 +35,4 @@ inline void require_inside(std::span<const Point> points, Shape shape) {
   }
 }
 
-// Rows that together are worth a task.
-inline Index rows_per_run(Shape shape) { return ceil_div(Index{1} << 16, shape.columns); }
-
 }  // namespace striate

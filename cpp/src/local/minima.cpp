@@ -22,22 +22,23 @@ View<std::int32_t> column_heights(View<const T> values, MinimaWorkspace& workspa
                                   const Execution& execution) {
   const Index words = ceil_div(values.columns, 64);
   const Index stride = round_up(values.columns, kMaxLanes) + 2 * kMaxLanes;
-  Word* marked = workspace.marked.reserve(words * worker_count(execution));
+  const Shape band{kBandRows, words};
+  const int workers = worker_count(execution);
+  const Stack<Word> marked(workspace.marked.reserve(workers * band.size()), workers, band);
   const View<std::int32_t> heights(workspace.heights.reserve(values.rows * stride) + kMaxLanes,
                                    values.shape(), stride);
-  const auto mark_rows = [&](Index first, Index last, int worker) {
-    Word* own = marked + words * worker;
-    for (Index y = first; y < last; ++y) {
-      dispatch<ExtremaKernels>([&](auto k) { k.mark_lowest(neighbourhood(values, y), own); });
+  for_rows(bands_of(values.shape()), execution, [&](Index index, int worker) {
+    const Index top = index * kBandRows;
+    dispatch<ExtremaKernels>([&](auto k) { k.mark_lowest(values, top, marked[worker]); });
+    for (Index y = top; y < std::min(top + kBandRows, values.rows); ++y) {
       std::fill_n(heights.row(y) - kMaxLanes, stride, kNoMinimum);
       for (Index word = 0; word < words; ++word) {
-        for (Word bits = own[word]; bits != 0; bits &= bits - 1) {
+        for (Word bits = marked[worker](y - top, word); bits != 0; bits &= bits - 1) {
           heights(y, word * 64 + std::countr_zero(bits)) = 0;
         }
       }
     }
-  };
-  for_runs(values.rows, rows_per_run(values.shape()), execution, mark_rows);
+  });
   for_runs(values.columns, 1024, execution, [&](Index first, Index last, int) {
     dispatch<ExtremaKernels>([&](auto k) {
       const auto row = [&](Index y) { return heights.row(y) + first; };
@@ -63,7 +64,7 @@ double distance_along(const std::int32_t* heights, Index columns, Index x) {
 template <class T>
 void checked_minima(View<const T> values, std::span<const Point> points,
                     std::span<double> distances, const Execution& execution) {
-  survey(values, execution);
+  require_finite(values, execution);
   require_inside(points, values.shape());
   require(distances.size() == points.size(), "each point needs one distance to write to");
   nearest_minima(values, points, distances, execution);

@@ -19,7 +19,7 @@ struct Patch {
 struct PeakWorkspace {
   Buffer<Word> marked;
   Buffer<Word> flooded;
-  Buffer<MarkedRow> rows;
+  Buffer<MarkedBand> bands;
   std::vector<Patch> frontier;
 };
 
@@ -37,22 +37,23 @@ constexpr Word runs_with(Word seeds, Word within) {
   return seeds;
 }
 
-// A word holds about one peak, so a loop over its bits would be mispredicted. This writes three
+// A word holds about one peak, so a loop over its bits would be mispredicted. This writes two
 // whether or not they are there, and keeps those that are.
-void append_marked(const Word* words, Index y, Index count, std::vector<Point>& peaks) {
-  const Index size = std::ssize(peaks) + count;
-  peaks.resize(size + 1, {y, 0});
-  Point* end = &peaks[size];
-  Index first = 0;
-  for (Point* next = end - count; next != end; first += 64) {
-    Word bits = *words++;
-    do {
-      for (int i = 0; i < 3; ++i) {
-        next->column = first + std::countr_zero(bits | Word{1} << 63);
-        next += bits != 0;
-        bits &= bits - 1;
-      }
-    } while (bits != 0);
+void append_marked(View<const Word> words, Index top, Index count, std::vector<Point>& peaks) {
+  const Index size = std::ssize(peaks);
+  peaks.resize(size + count + 1);
+  Point* next = &peaks[size];
+  for (Index y = 0; y < words.rows; ++y) {
+    for (Index word = 0; word < words.columns; ++word) {
+      Word bits = words(y, word);
+      do {
+        for (int i = 0; i < 2; ++i) {
+          *next = {top + y, 64 * word + std::countr_zero(bits | Word{1} << 63)};
+          next += bits != 0;
+          bits &= bits - 1;
+        }
+      } while (bits != 0);
+    }
   }
   peaks.pop_back();
 }
@@ -133,8 +134,7 @@ class Plateaus {
 
 template <class T>
 void all_peaks(View<const T> values, std::vector<Point>& peaks, const Execution& execution) {
-  require_image_shape(values.shape());
-  require(values.data != nullptr, "the image has no data");
+  require_pixels(values);
   peaks_above(values, std::numeric_limits<T>::lowest(), peaks, execution);
 }
 
@@ -144,36 +144,36 @@ template <class T>
 void peaks_above(View<const T> values, T floor, std::vector<Point>& peaks,
                  const Execution& execution) {
   const Lease<PeakWorkspace> workspace;
-  const Shape words{values.rows, ceil_div(values.columns, 64)};
+  const Shape grouped = bands_of(values.shape());
+  const Shape words{grouped.rows * kBandRows, ceil_div(values.columns, 64)};
   const View<Word> marked(workspace->marked.reserve(words.size()), words);
-  const std::span rows(workspace->rows.reserve(values.rows), values.rows);
-  for_runs(values.rows, rows_per_run(values.shape()), execution, [&](Index first, Index last, int) {
-    dispatch<ExtremaKernels>([&](auto k) {
-      for (Index y = first; y < last; ++y) {
-        rows[y] = k.mark_highest(neighbourhood(values, y), floor, marked.row(y));
-      }
-    });
+  const Stack<Word> band_words(marked.data, grouped.rows, {kBandRows, words.columns});
+  const std::span bands(workspace->bands.reserve(grouped.rows), grouped.rows);
+  for_rows(grouped, execution, [&](Index band, int) {
+    bands[band] = dispatch<ExtremaKernels>(
+        [&](auto k) { return k.mark_highest(values, band * kBandRows, floor, band_words[band]); });
   });
-  if (!std::all_of(rows.begin(), rows.end(), [](MarkedRow row) { return row.finite; })) {
-    survey(values, execution);  // throws, and says where
-  }
+  if (!std::ranges::all_of(bands, &MarkedBand::finite)) require_finite(values, execution);
 
   Plateaus<T> plateaus(values, marked, *workspace, execution);
   Index certain = 0;
-  for (Index y = 0; y < values.rows; ++y) certain += rows[y].tied ? 0 : rows[y].marks;
+  for (const MarkedBand& band : bands) certain += band.tied ? 0 : band.marks;
   peaks.clear();
   peaks.reserve(certain + certain / 8 + 1);
-  for (Index y = 0; y < values.rows; ++y) {
-    if (y % 256 == 255) checkpoint(execution);
-    if (!rows[y].tied) {
-      append_marked(marked.row(y), y, rows[y].marks, peaks);
+  for (Index band = 0; band < grouped.rows; ++band) {
+    if (band % 32 == 31) checkpoint(execution);
+    const Index top = band * kBandRows;
+    if (!bands[band].tied) {
+      append_marked(band_words[band], top, bands[band].marks, peaks);
       continue;
     }
-    for (Index word = 0; word < words.columns; ++word) {
-      for (Word bits = marked(y, word); (bits &= ~plateaus.flooded(y, word)) != 0;
-           bits &= bits - 1) {
-        const Index x = word * 64 + std::countr_zero(bits);
-        if (plateaus.begins_peak(y, x)) peaks.push_back({y, x});
+    for (Index y = top; y < top + kBandRows; ++y) {
+      for (Index word = 0; word < words.columns; ++word) {
+        for (Word bits = marked(y, word); (bits &= ~plateaus.flooded(y, word)) != 0;
+             bits &= bits - 1) {
+          const Index x = word * 64 + std::countr_zero(bits);
+          if (plateaus.begins_peak(y, x)) peaks.push_back({y, x});
+        }
       }
     }
   }

@@ -3,7 +3,7 @@
 #include <numbers>
 
 #include "rgff/checks.hpp"
-#include "rgff/maps.hpp"
+#include "rgff/measures.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/parallel.hpp"
 

@@ -3,6 +3,7 @@
 
 #include "local/internal.hpp"
 #include "rgff/checks.hpp"
+#include "rgff/measures.hpp"
 #include "rgff/stages.hpp"
 
 namespace striate::rgff {

@@ -1,25 +1,9 @@
 #include "rgff/kernels.hpp"
 
-#include "runtime/simd.hpp"
+#include "runtime/quick_math.hpp"
 
 namespace striate::rgff {
 namespace {
-
-// Runs body(i, lanes) over [0, count): whole vectors with a constant count, then the rest.
-template <class Body>
-STRIATE_INLINE void for_vectors(Index count, const Body& body) {
-  Index i = 0;
-  for (; i + kLanes <= count; i += kLanes) body(i, std::integral_constant<Index, kLanes>{});
-  if (i < count) body(i, count - i);
-}
-
-STRIATE_INLINE float lane_max(Floats values) {
-  float lanes[kLanes];
-  store(lanes, values);
-  float largest = lanes[0];
-  for (const float lane : lanes) largest = lane > largest ? lane : largest;
-  return largest;
-}
 
 // Lambert's continued fraction to 7 terms: within 1e-6 below 3, and 1e-4 everywhere.
 STRIATE_INLINE Floats quick_tanh(Floats x) {
@@ -32,7 +16,7 @@ STRIATE_INLINE Floats quick_tanh(Floats x) {
 STRIATE_INLINE Floats difference(FeaturePair pair, Index i, Index lanes) {
   const Floats gap =
       xsimd::abs(load_first(pair.first + i, lanes) - load_first(pair.second + i, lanes));
-  return pair.phase ? xsimd::min(gap, xsimd::abs(Floats(3.14159265F) - gap)) : gap;
+  return pair.phase ? xsimd::min(gap, xsimd::abs(Floats(kPi) - gap)) : gap;
 }
 
 // In doubles, whose range suits any allowed exponent.

@@ -1,6 +1,9 @@
 #include "rgff/maps.hpp"
 
-#include "local/internal.hpp"
+#include <vector>
+
+#include "rgff/kernels.hpp"
+#include "runtime/parallel.hpp"
 
 namespace striate::rgff {
 namespace {
@@ -60,30 +63,6 @@ void for_energy_maps(const Spectrum& spectrum, std::span<const int> filters,
   const bool shared = workers * spectrum.plan().shape().size() > kPrivatePixels;
   MapSink sink(spectrum.plan(), shared ? 2 : 2 * workers, visit);
   spectrum.stream({.filters = filters, .in_order = shared, .normalised = true}, sink, execution);
-}
-
-void strong_peaks(View<const float> values, float largest, std::vector<Point>& peaks,
-                  const Execution& execution) {
-  peaks.clear();
-  if (largest > 0) peaks_above(values, kPeakFloor * largest, peaks, execution);
-  if (peaks.empty()) peaks.push_back({});
-}
-
-void measure_disks(View<const float> shares, std::span<const Point> points,
-                   std::span<const double> radii,
-                   std::array<std::vector<float>, kFeatureCount>& features,
-                   const Execution& execution) {
-  const Lease<Buffer<DiskStatistics>> buffer;
-  const std::span disks(buffer->reserve(std::ssize(points)), points.size());
-  unit_disks(shares, points, radii, disks, execution);
-  const auto keep = [&](std::vector<float>& feature, double DiskStatistics::* field) {
-    for (Index p = 0; p < std::ssize(points) && !feature.empty(); ++p) {
-      feature[p] = static_cast<float>(disks[p].*field);
-    }
-  };
-  keep(features[2], &DiskStatistics::deviation);
-  keep(features[3], &DiskStatistics::contrast);
-  keep(features[4], &DiskStatistics::entropy);
 }
 
 }  // namespace striate::rgff

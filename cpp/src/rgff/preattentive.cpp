@@ -3,6 +3,7 @@
 
 #include "rgff/checks.hpp"
 #include "rgff/lattice.hpp"
+#include "rgff/measures.hpp"
 #include "rgff/stages.hpp"
 #include "runtime/buffer.hpp"
 
@@ -52,8 +53,7 @@ void keep_peaks(const EnergyMap& map, PeakChoice choice, FilterActivity& filter,
 void validate(const Options& options) {
   require(options.chosen_features() >= 1 && options.chosen_features() <= kAllFeatures,
           "choose at least one of the five features");
-  require(options.chosen_exponent() >= 1 && options.chosen_exponent() <= 64, "the exponent is ",
-          options.chosen_exponent(), "; it must be from 1 to 64");
+  require_within("the exponent", options.chosen_exponent(), 1, 64);
 }
 
 Activity scan_filters(const Spectrum& spectrum, const Options& options,

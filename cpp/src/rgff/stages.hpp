@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rgff/maps.hpp"
+#include "striate/rgff.hpp"
 
 namespace striate::rgff {
 

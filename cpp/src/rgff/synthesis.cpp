@@ -2,8 +2,9 @@
 #include <cmath>
 #include <limits>
 
-#include "local/internal.hpp"
+#include "runtime/parallel.hpp"
 #include "runtime/pixels.hpp"
+#include "runtime/require.hpp"
 #include "striate/rgff.hpp"
 
 namespace striate::rgff {
@@ -63,18 +64,16 @@ void residual(const Image& image, Stack<const float> patterns, View<float> out,
   require_float_range(levels);
   require(std::abs(levels.mean) < std::numeric_limits<float>::max() / 2, "the image's mean is ",
           levels.mean, ", which float32 cannot hold; rescale the image");
-  for_runs(out.rows, rows_per_run(image.shape), execution, [&](Index first, Index last, int) {
+  for_rows(image.shape, execution, [&](Index y, int) {
     const auto scale = static_cast<float>(levels.scale);
-    for (Index y = first; y < last; ++y) {
-      float* row = out.row(y);
-      read_row(image, y, levels, row);
-      for (Index x = 0; x < out.columns; ++x) row[x] *= scale;
-      for (Index plane = 0; plane < patterns.planes; ++plane) {
-        const float* pattern = patterns[plane].row(y);
-        for (Index x = 0; x < out.columns; ++x) row[x] -= pattern[x];
-      }
-      for (Index x = 0; x < out.columns; ++x) row[x] = static_cast<float>(row[x] + levels.mean);
+    float* row = out.row(y);
+    read_row(image, y, levels, row);
+    for (Index x = 0; x < out.columns; ++x) row[x] *= scale;
+    for (Index plane = 0; plane < patterns.planes; ++plane) {
+      const float* pattern = patterns[plane].row(y);
+      for (Index x = 0; x < out.columns; ++x) row[x] -= pattern[x];
     }
+    for (Index x = 0; x < out.columns; ++x) row[x] = static_cast<float>(row[x] + levels.mean);
   });
 }
 

@@ -1,7 +1,8 @@
 // The patterns on which the standard VP_T compares a pair of scenes.
-#include "local/internal.hpp"
+#include "rgff/measures.hpp"
 #include "rgff/stages.hpp"
 #include "runtime/pixels.hpp"
+#include "runtime/require.hpp"
 #include "striate/vp.hpp"
 
 namespace striate::rgff {
@@ -29,17 +30,15 @@ View<const float> at_unit_contrast(const Image& scene, const Image& empty,
   const Shape shape = scene.shape;
   const Stack<float> planes(workspace.planes.reserve(2 * shape.size()), 2, shape);
   float* largest = workspace.largest.reserve(shape.rows);
-  for_runs(shape.rows, rows_per_run(shape), execution, [&](Index first, Index last, int) {
-    for (Index y = first; y < last; ++y) {
-      float* change = planes[0].row(y);
-      float* ground = planes[1].row(y);
-      read_row(scene, y, with, change);
-      read_row(empty, y, without, ground);
-      for (Index x = 0; x < shape.columns; ++x) ground[x] *= empty_gain;
-      for (Index x = 0; x < shape.columns; ++x) change[x] = change[x] * scene_gain + shift;
-      largest[y] = dispatch<Kernels>(
-          [&](auto k) { return k.largest_difference({change, ground, false, 1}, shape.columns); });
-    }
+  for_rows(shape, execution, [&](Index y, int) {
+    float* change = planes[0].row(y);
+    float* ground = planes[1].row(y);
+    read_row(scene, y, with, change);
+    read_row(empty, y, without, ground);
+    for (Index x = 0; x < shape.columns; ++x) ground[x] *= empty_gain;
+    for (Index x = 0; x < shape.columns; ++x) change[x] = change[x] * scene_gain + shift;
+    largest[y] = dispatch<Kernels>(
+        [&](auto k) { return k.largest_difference({change, ground, false, 1}, shape.columns); });
   });
   const float gain = reciprocal(*std::max_element(largest, largest + shape.rows));
   for_runs(shape.size(), 1 << 17, execution, [&](Index first, Index last, int) {

@@ -4,6 +4,7 @@
 #include "local/internal.hpp"
 #include "rgff/checks.hpp"
 #include "rgff/maps.hpp"
+#include "rgff/measures.hpp"
 #include "rgff/windows.hpp"
 
 namespace striate::rgff {
@@ -58,7 +59,7 @@ class SaturatedPatterns {
   float magnitude(Index group, View<float> out) {
     std::vector<float>& largest = workspace_->largest;
     largest.resize(out.rows);
-    for_rows([&](auto k, Index y, Index columns) {
+    on_rows([&](auto k, Index y, Index columns) {
       k.magnitude(even(group).row(y), odd(group).row(y), columns, out.row(y));
       largest[y] = k.copy(out.row(y), columns, out.row(y)).largest;
     });
@@ -77,7 +78,7 @@ class SaturatedPatterns {
     if (points.empty()) strong_peaks(shares, largest, points, execution_);
     std::vector<double> radii(points.size());
     nearest_minima<float>(shares, points, radii, execution_);
-    for_rows([&](auto k, Index y, Index columns) {
+    on_rows([&](auto k, Index y, Index columns) {
       k.share(shares.row(y), total(group).row(y), static_cast<float>(kSigma * kSigma), columns,
               shares.row(y));
     });
@@ -101,12 +102,9 @@ class SaturatedPatterns {
   }
 
   template <class Body>
-  void for_rows(const Body& body) const {
-    const Shape shape = planes_.shape();
-    for_runs(shape.rows, rows_per_run(shape), execution_, [&](Index first, Index last, int) {
-      for (Index y = first; y < last; ++y) {
-        dispatch<Kernels>([&](auto k) { body(k, y, shape.columns); });
-      }
+  void on_rows(const Body& body) const {
+    for_rows(planes_.shape(), execution_, [&](Index y, int) {
+      dispatch<Kernels>([&](auto k) { body(k, y, planes_.shape().columns); });
     });
   }
 

@@ -1,6 +1,7 @@
 // Equations 26 and 27: from the features of two scenes to the terms of VP_T.
-#include "rgff/maps.hpp"
+#include "rgff/measures.hpp"
 #include "rgff/windows.hpp"
+#include "runtime/require.hpp"
 
 namespace striate::rgff {
 namespace {

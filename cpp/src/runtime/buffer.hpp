@@ -5,15 +5,9 @@
 #include <type_traits>
 #include <utility>
 
-#include "striate/view.hpp"
+#include "runtime/index.hpp"
 
 namespace striate {
-
-constexpr Index ceil_div(Index count, Index step) { return (count + step - 1) / step; }
-constexpr Index round_up(Index count, Index step) { return ceil_div(count, step) * step; }
-
-// Lanes of the widest SIMD level. A row padded to a multiple of this suits every level.
-inline constexpr Index kMaxLanes = 16;
 
 void* allocate_aligned(Index bytes);
 struct FreeAligned {

@@ -39,4 +39,13 @@ void for_runs(Index count, Index step, const Execution& execution, const Body& b
   });
 }
 
+// Runs body(y, worker) for each row of an image, in runs that are worth a task.
+template <class Body>
+void for_rows(Shape shape, const Execution& execution, const Body& body) {
+  const Index step = ceil_div(Index{1} << 16, shape.columns);
+  for_runs(shape.rows, step, execution, [&](Index first, Index last, int worker) {
+    for (Index y = first; y < last; ++y) body(y, worker);
+  });
+}
+
 }  // namespace striate

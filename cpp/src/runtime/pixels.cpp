@@ -42,8 +42,7 @@ void refuse_non_finite(const Image& image) {
 }  // namespace
 
 Survey survey(const Image& image, const Execution& execution) {
-  require_image_shape(image.shape);
-  require(image.data != nullptr, "the image has no data");
+  require_pixels(image);
 
   // The bands depend on the image alone, so the mean does not depend on the threads.
   constexpr Index kMostBands = 256;
@@ -94,6 +93,22 @@ std::pair<double, double> rough_quartiles(const Image& image) {
   });
   std::ranges::sort(grid);
   return {grid[grid.size() / 4], grid[grid.size() * 3 / 4 - 1]};
+}
+
+Survey robust_survey(const Image& image, const Execution& execution) {
+  Survey levels = survey(image, execution);
+  // A mean this near the middle of the range is not the work of a few pixels.
+  const double gap = std::min(levels.mean - levels.low, levels.high - levels.mean);
+  if (gap >= levels.scale / 16 || levels.constant()) return levels;
+
+  const auto [lower, upper] = rough_quartiles(image);
+  levels.mean = std::clamp(levels.mean, lower, upper);
+  return levels;
+}
+
+void require_finite(const Image& image, const Execution& execution) {
+  require_pixels(image);
+  if (image.sample == Sample::float32 || image.sample == Sample::float64) survey(image, execution);
 }
 
 void require_float_range(const Survey& levels) {

@@ -26,6 +26,13 @@ Survey survey(const Image& image, const Execution& execution);
 // Unlike the mean and the range, they ignore a few wild pixels. The image must be finite.
 std::pair<double, double> rough_quartiles(const Image& image);
 
+// As `survey`, but a mean that a few wild pixels have dragged away gives way to a typical value.
+// In local work, those pixels should cost no precision elsewhere.
+Survey robust_survey(const Image& image, const Execution& execution);
+
+// The checks of `survey` alone, which cost nothing for integers.
+void require_finite(const Image& image, const Execution& execution);
+
 // Refuses an image whose linear responses, in its own units, float32 cannot hold.
 void require_float_range(const Survey& levels);
 

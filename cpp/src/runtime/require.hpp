@@ -38,6 +38,11 @@ inline void require_image_shape(Shape shape) {
           " on a side");
 }
 
+inline void require_pixels(const Image& image) {
+  require_image_shape(image.shape);
+  require(image.data != nullptr, "the image has no data");
+}
+
 // Checks a caller's output.
 template <class T>
 void require_planes(const Stack<T>& out, Index planes, Shape shape) {

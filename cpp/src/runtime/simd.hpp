@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstring>
+#include <type_traits>
 
 // GCC 12 warns about the deliberately undefined vectors inside its own AVX-512 intrinsics.
 #if defined(__GNUC__) && !defined(__clang__)
@@ -63,6 +64,14 @@ STRIATE_INLINE void store_first(float* to, Floats values, Index count) {
   std::memcpy(to, lanes, static_cast<std::size_t>(count) * sizeof(float));
 }
 
+// Runs body(i, lanes) over [0, count): whole vectors with a constant count, then the rest.
+template <class Body>
+STRIATE_INLINE void for_vectors(Index count, const Body& body) {
+  Index i = 0;
+  for (; i + kLanes <= count; i += kLanes) body(i, std::integral_constant<Index, kLanes>{});
+  if (i < count) body(i, count - i);
+}
+
 // 0, 1, 2, ...
 STRIATE_INLINE Floats lane_numbers() {
   constexpr float kNumbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
@@ -75,6 +84,14 @@ STRIATE_INLINE float lane_sum(Floats values) {
 #else
   return xsimd::hadd(values);
 #endif
+}
+
+STRIATE_INLINE float lane_max(Floats values) {
+  float lanes[kLanes];
+  store(lanes, values);
+  float largest = lanes[0];
+  for (const float lane : lanes) largest = lane > largest ? lane : largest;
+  return largest;
 }
 
 }  // namespace

@@ -48,12 +48,6 @@ const std::vector<Patch>& filters() {
   return table;
 }
 
-Index mirrored(Index i, Index count) {
-  if (i >= 0 && i < count) return i;
-  const Index folded = (i < 0 ? -1 - i : i) % (2 * count);
-  return folded < count ? folded : 2 * count - 1 - folded;
-}
-
 struct Point {
   Index y;
   Index x;
@@ -174,8 +168,7 @@ double gabrat(const Image& scene, Mask target, const GabRatOptions& options, con
               const Execution& execution) {
   using namespace striate::target;
   const Layout layout(scene.shape, target, viewing);
-  require(options.sigma >= 0.5 && options.sigma <= 1000, "sigma must be from 0.5 to 1000, not ",
-          options.sigma);
+  require_within("sigma", options.sigma, 0.5, 1000);
   const int angles = options.angles.value_or(kHalfTurn);
   require(angles > 0 && angles % 2 == 0 && kHalfTurn % angles == 0,
           "angles must be an even divisor of 180, such as 4, 6 or 12, not ", angles);

@@ -1,6 +1,6 @@
 #include "filters/bank/gain.hpp"
 #include "filters/bank/complex_lanes.hpp"
-#include "filters/quick_math.hpp"
+#include "runtime/quick_math.hpp"
 
 namespace striate {
 namespace {

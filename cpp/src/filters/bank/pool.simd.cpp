@@ -1,5 +1,5 @@
 #include "filters/bank/pool.hpp"
-#include "filters/quick_math.hpp"
+#include "runtime/quick_math.hpp"
 
 namespace striate {
 namespace {

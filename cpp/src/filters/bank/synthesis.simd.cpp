@@ -1,7 +1,7 @@
 #include "filters/bank/synthesis.hpp"
 #include "filters/bank/complex_lanes.hpp"
-#include "filters/quick_math.hpp"
 #include "runtime/lanes.hpp"
+#include "runtime/quick_math.hpp"
 
 namespace striate {
 namespace {

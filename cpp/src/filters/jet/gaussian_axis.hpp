@@ -7,13 +7,6 @@
 
 namespace striate {
 
-// The sample that position `i` shows when `size` samples are mirrored without end.
-inline Index mirrored(Index i, Index size) {
-  if (i >= 0 && i < size) return i;
-  const Index folded = (i < 0 ? -1 - i : i) % (2 * size);
-  return folded < size ? folded : 2 * size - 1 - folded;
-}
-
 // Filters for the derivatives 0..order along one axis, each times sigma^n.
 //
 // With `step` 1 they apply to the samples themselves. Otherwise the Gaussian is split in two,

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "filters/jet/stream.hpp"
+#include "runtime/batch.hpp"
 #include "runtime/require.hpp"
 
 namespace striate {
@@ -11,7 +12,7 @@ namespace {
 // Unlike a band-pass filter, a jet includes the image's level, so that too must fit float32.
 void write_checked(const Image& image, double sigma, int order, bool profile, Stack<float> out,
                    const Execution& execution) {
-  const Survey levels = survey_for_jet(image, execution);
+  const Survey levels = robust_survey(image, execution);
   require_float_range(levels);
   require(std::abs(levels.mean) < 1e38, "the image's values are about ", levels.mean,
           ", too large for float32 results, so rescale the image");
@@ -30,7 +31,7 @@ void jet(std::span<const Image> images, double sigma, int order, Stack<float> ou
   require_jet(sigma, order);
   const Index terms = jet_terms(order);
   require_planes(images, terms, out.planes, out.shape());
-  for_each_image(std::ssize(images), out.shape().size(), execution, [&](Index i) {
+  for_batch("image", std::ssize(images), out.shape().size(), execution, [&](Index i) {
     write_checked(images[i], sigma, order, false, {out[i * terms], terms, out.stride}, execution);
   });
 }
@@ -43,16 +44,12 @@ void profile_jets(const Image& profiles, double sigma, int order, Stack<float> o
   const Shape each{order + 1, length};
   require(out.planes == count && (count == 0 || out.shape() == each), "the output must be ", count,
           " planes of ", each, ", not ", out.planes, " of ", out.shape());
-  for_each_image(count, length, execution, [&](Index i) {
+  for_batch("profile", count, length, execution, [&](Index i) {
     Image profile = profiles;
     profile.data += i * profiles.row_stride;
     profile.shape.rows = 1;
     const Stack<float> terms({out[i].data, {1, length}}, each.rows, out.first.stride);
-    try {
-      write_checked(profile, sigma, order, true, terms, execution);
-    } catch (const std::invalid_argument& error) {
-      refuse("in profile ", i, ", ", error.what());
-    }
+    write_checked(profile, sigma, order, true, terms, execution);
   });
 }
 

@@ -6,6 +6,7 @@
 
 #include "filters/jet/kernels.hpp"
 #include "filters/jet/rows.hpp"
+#include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
 
 namespace striate {
@@ -224,20 +225,8 @@ void run(const JetTask& task, const Destination& to, const Execution& execution)
 
 }  // namespace
 
-Survey survey_for_jet(const Image& image, const Execution& execution) {
-  Survey levels = survey(image, execution);
-  // A mean this near the middle of the range is not the work of a few pixels.
-  const double gap = std::min(levels.mean - levels.low, levels.high - levels.mean);
-  if (gap >= levels.scale / 16 || levels.constant()) return levels;
-
-  const auto [lower, upper] = rough_quartiles(image);
-  levels.mean = std::clamp(levels.mean, lower, upper);
-  return levels;
-}
-
 void require_jet(double sigma, int order) {
-  require(sigma >= kMinSigma && sigma <= kMaxSigma, "sigma is ", sigma, "; it must be from ",
-          kMinSigma, " to ", kMaxSigma, " pixels");
+  require_within("sigma", sigma, kMinSigma, kMaxSigma);
   require_within("order", order, 0, kMaxJetOrder);
 }
 

@@ -1,10 +1,6 @@
 // The one jet engine. It works on a few rows at a time, which go to planes or to a sink.
 #pragma once
 
-#include <algorithm>
-
-#include "runtime/buffer.hpp"
-#include "runtime/parallel.hpp"
 #include "runtime/pixels.hpp"
 #include "striate/jet.hpp"
 
@@ -31,10 +27,6 @@ class JetSink {
   ~JetSink() = default;
 };
 
-// As `survey`, but a mean that a few wild pixels have dragged away gives way to a typical value.
-// Jets are local, so those pixels should cost no precision elsewhere.
-Survey survey_for_jet(const Image& image, const Execution& execution);
-
 void require_jet(double sigma, int order);
 
 // Checks that an output has `each` planes of the images' shape for every image.
@@ -44,19 +36,5 @@ void require_planes(std::span<const Image> images, Index each, Index planes, Sha
 void write_jet(const JetTask& task, Stack<float> out, const Execution& execution);
 
 void stream_jet(const JetTask& task, const JetSink& sink, const Execution& execution);
-
-// Calls work(i) for each of `count` images. When there are plenty, threads take whole images, and
-// small ones several at a time.
-template <class Work>
-void for_each_image(Index count, Index pixels, const Execution& execution, const Work& work) {
-  if (count < 2 * worker_count(execution)) {
-    for (Index i = 0; i < count; ++i) work(i);
-    return;
-  }
-  const Index group = ceil_div(Index{1} << 13, std::max<Index>(pixels, 1));
-  for_runs(count, group, execution, [&](Index first, Index last, int) {
-    for (Index i = first; i < last; ++i) work(i);
-  });
-}
 
 }  // namespace striate

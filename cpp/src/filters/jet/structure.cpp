@@ -7,7 +7,7 @@
 
 #include "filters/jet/stream.hpp"
 #include "filters/jet/structure_kernels.hpp"
-#include "runtime/buffer.hpp"
+#include "runtime/batch.hpp"
 #include "runtime/require.hpp"
 
 namespace striate {
@@ -25,7 +25,7 @@ void require_classes(double sigma, double flatness) {
 // The labels need fourth powers of the jet. With the largest deviation near 2^24, those fit float32
 // for structure down to about 1e-15 of it.
 Survey survey_for_labels(const Image& image, const Execution& execution) {
-  Survey levels = survey_for_jet(image, execution);
+  Survey levels = robust_survey(image, execution);
   levels.scale = std::max(std::ldexp(levels.scale, -24), std::numeric_limits<double>::min());
   return levels;
 }
@@ -113,7 +113,7 @@ void basic_image_features(std::span<const Image> images, double sigma, Stack<std
                           const BifOptions& options, const Execution& execution) {
   require_classes(sigma, options.flatness);
   require_planes(images, 1, labels.planes, labels.shape());
-  for_each_image(labels.planes, labels.shape().size(), execution, [&](Index i) {
+  for_batch("image", labels.planes, labels.shape().size(), execution, [&](Index i) {
     label_bifs(images[i], survey_for_labels(images[i], execution), sigma, labels[i], options,
                execution);
   });
@@ -122,23 +122,24 @@ void basic_image_features(std::span<const Image> images, double sigma, Stack<std
 void bif_columns(std::span<const Image> images, double sigma, View<std::int64_t> counts,
                  double flatness, const Execution& execution) {
   constexpr double kWidest = kMaxSigma / (1 << (kColumnScales - 1));
-  require(sigma >= kMinSigma && sigma <= kWidest, "sigma is ", sigma, "; it must be from ",
-          kMinSigma, " to ", kWidest, " pixels");
+  require_within("sigma", sigma, kMinSigma, kWidest);
   require_classes(sigma, flatness);
   const Shape needed{std::ssize(images), kBifColumns};
   require(counts.shape() == needed, "the counts must be ", needed, ", not ", counts.shape());
-  for_each_image(counts.rows, images.empty() ? 0 : images[0].shape.size(), execution, [&](Index i) {
-    const Image& image = images[i];
-    const Survey levels = survey_for_labels(image, execution);
-    const Lease<ColumnWorkspace> workspace;
-    const Stack<std::uint8_t> labels(workspace->labels.reserve(kColumnScales * image.shape.size()),
-                                     kColumnScales, image.shape);
-    for (int scale = 0; scale < kColumnScales; ++scale) {
-      label_bifs(image, levels, sigma * (1 << scale), labels[scale], {.flatness = flatness},
-                 execution);
-    }
-    count_columns(labels, counts.row(i), execution);
-  });
+  for_batch("image", counts.rows, images.empty() ? 0 : images[0].shape.size(), execution,
+            [&](Index i) {
+              const Image& image = images[i];
+              const Survey levels = survey_for_labels(image, execution);
+              const Lease<ColumnWorkspace> workspace;
+              const Stack<std::uint8_t> labels(
+                  workspace->labels.reserve(kColumnScales * image.shape.size()), kColumnScales,
+                  image.shape);
+              for (int scale = 0; scale < kColumnScales; ++scale) {
+                label_bifs(image, levels, sigma * (1 << scale), labels[scale],
+                           {.flatness = flatness}, execution);
+              }
+              count_columns(labels, counts.row(i), execution);
+            });
 }
 
 void gtt_classes(const Image& image, double sigma, View<std::uint8_t> labels,
@@ -158,7 +159,7 @@ void gtt_classes(std::span<const Image> images, double sigma, Stack<std::uint8_t
           "; they must be the light and then the dark one, in order from -pi/2 to pi/2");
   const PhaseLimit light = phase_limit(options.light_transition);
   const PhaseLimit dark = phase_limit(options.dark_transition);
-  for_each_image(labels.planes, labels.shape().size(), execution, [&](Index i) {
+  for_batch("image", labels.planes, labels.shape().size(), execution, [&](Index i) {
     label_pixels(images[i], survey_for_labels(images[i], execution), sigma, options.flatness,
                  labels[i], execution,
                  [&](auto kernels, auto terms, Index count, FlatScore flat, std::uint8_t* out) {
