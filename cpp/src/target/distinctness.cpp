@@ -34,14 +34,13 @@ Shape analysed_shape(const Layout& layout) {
 }
 
 double square_degrees(const Layout& layout, const Picture& picture) {
-  double covered = 0;
-  for (Index i = 0; i < picture.target.size(); ++i) covered += picture.target[i];
+  const double covered = total(picture.target);
   const double pixels = covered / picture.target.size() * analysed_region(layout).shape.size();
   return pixels / layout.pixels_per_degree() / layout.pixels_per_degree();
 }
 
-void show(const Picture& light, const Grid<std::uint8_t>& target,
-          const Grid<std::uint8_t>& surround, const DistinctnessMaps& maps) {
+void show(const Picture& light, const Marks& target, const Marks& surround,
+          const DistinctnessMaps& maps) {
   const Shape shape = target.shape();
   require(maps.light.planes == 3 && maps.light.shape() == shape && maps.rarity.shape() == shape &&
               maps.roles.shape() == shape,
@@ -72,8 +71,8 @@ Parts distinctness_parts(const Image& scene, Mask target, Encoding encoding, con
           " pixels per degree the scene spans under half a degree; check pixels_per_degree");
   Picture picture =
       adapted_light(scene, encoding, layout, analysed_region(layout), shape, execution);
-  const Grid<std::uint8_t> inside = mostly(picture.target, kPure);
-  const Grid<std::uint8_t> around = mostly(picture.surround, kPure);
+  const Marks inside = mostly(picture.target, kPure);
+  const Marks around = mostly(picture.surround, kPure);
   if (maps != nullptr) show(picture, inside, around, *maps);
   to_opponent(picture, execution);
 

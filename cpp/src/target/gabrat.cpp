@@ -60,8 +60,12 @@ Patch patch_at(const Grid<float>& values, Point point) {
   const float centre = values(point.y, point.x);
   for (Index y = 0; y < kSide; ++y) {
     const float* row = &values(mirrored(point.y + y - kRadius, rows), 0);
-    for (Index x = 0; x < kSide; ++x) {
-      patch[y * kSide + x] = row[mirrored(point.x + x - kRadius, columns)] - centre;
+    float* to = &patch[y * kSide];
+    if (point.x >= kRadius && point.x + kRadius < columns) {
+      for (Index x = 0; x < kSide; ++x) to[x] = row[point.x + x - kRadius] - centre;
+    } else {
+      for (Index x = 0; x < kSide; ++x)
+        to[x] = row[mirrored(point.x + x - kRadius, columns)] - centre;
     }
   }
   return patch;
@@ -95,8 +99,8 @@ std::optional<int> outline_normal(const Patch& mask, std::optional<int> angles) 
 // The target's pixels that have a side on the background, away from anything ignored.
 List<Point> outline_points(const Picture& picture) {
   const Shape shape = picture.target.shape();
-  const Grid<std::uint8_t> inside = mostly(picture.target, 0.5F);
-  Grid<std::uint8_t> hidden = mostly(picture.ignored, 0);
+  const Marks inside = mostly(picture.target, 0.5F);
+  Marks hidden = mostly(picture.ignored, 0);
   dilate(hidden, kRadius);
 
   List<Point> all;
@@ -178,8 +182,9 @@ double gabrat(const Image& scene, Mask target, const GabRatOptions& options, con
                       kReferencePixelsPerDegree;
   const Region region = grown(layout.target_region(), (kRadius + 1) * step, scene.shape);
   const Shape shape = resampled_shape(region.shape, step);
-  const Picture picture =
-      resample_grey(scene, survey(scene, execution), layout, region, shape, execution);
+  require_finite(scene, execution);
+  const Survey levels = survey(cropped(scene, region), execution);
+  const Picture picture = resample_grey(scene, levels, layout, region, shape, execution);
   const std::optional<double> ratio = outline_disruption(picture, options.angles, execution);
   if (!ratio) {
     refuse("GabRat has no outline to measure: the target is too small or thin at this scale, or ",

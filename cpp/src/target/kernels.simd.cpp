@@ -1,6 +1,7 @@
 #include "target/kernels.hpp"
 
-#include "runtime/simd.hpp"
+#include "runtime/index.hpp"
+#include "runtime/lanes.hpp"
 
 namespace striate::target {
 
@@ -24,34 +25,85 @@ void Kernels<level>::add_seen(const float* values, const Role* roles, float weig
   }
 }
 
+// With a row in each lane, every tap is one vector.
 template <Simd level>
-void Kernels<level>::logarithm(float* values, float offset, Index count) {
-  for (Index i = 0; i < count; i += kLanes) {
-    const Floats sum = load_first(values + i, count - i) + Floats(offset);
-    store_first(values + i, xsimd::log(sum), count - i);
+void Kernels<level>::resample_rows(const Footprints& across, View<const float> from, float* scratch,
+                                   View<float> to) {
+  for (Index top = 0; top < kMaxLanes; top += kLanes) {
+    for (Index x = 0; x < from.columns; x += kLanes) {
+      transpose(from.data + top * from.stride + x, from.stride, scratch + x * kLanes, kLanes);
+    }
+    for (Index left = 0; left < across.count; left += kLanes) {
+      float block[kLanes * kLanes];
+      for (Index i = 0; i < kLanes; ++i) {
+        Floats sum(0.0F);
+        for (Index k = 0; k < across.taps && left + i < across.count; ++k) {
+          sum += load(scratch + (across.first[left + i] + k) * kLanes) *
+                 across.weights[(left + i) * across.taps + k];
+        }
+        store(block + i * kLanes, sum);
+      }
+      transpose(block, kLanes, to.data + top * to.stride + left, to.stride);
+    }
   }
 }
 
 template <Simd level>
-float Kernels<level>::density(const PointSet& points, const float* place) {
+void Kernels<level>::logarithm(float* values, float offset, Index count) {
+  for_vectors(count, [=](Index i, auto lanes) {
+    store_first(values + i, xsimd::log(load_first(values + i, lanes) + offset), lanes);
+  });
+}
+
+template <Simd level>
+float Kernels<level>::sum(const float* values, Index count) {
   Floats sum(0.0F);
-  for (Index i = 0; i < points.count; i += kLanes) {
-    Floats spread(1.0F);
-    STRIATE_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      const Floats offset = load(points.axes[axis] + i) - Floats(place[axis]);
-      spread += offset * offset;
-    }
-    sum += load(points.weights + i) / (spread * spread);
-  }
+  for_vectors(count, [&](Index i, auto lanes) { sum += load_first(values + i, lanes); });
   return lane_sum(sum);
 }
 
 template <Simd level>
 float Kernels<level>::dot(const float* a, const float* b, Index count) {
   Floats sum(0.0F);
-  for (Index i = 0; i < count; i += kLanes) sum += load(a + i) * load(b + i);
+  for_vectors(count, [&](Index i, auto lanes) {
+    sum += load_first(a + i, lanes) * load_first(b + i, lanes);
+  });
   return lane_sum(sum);
+}
+
+template <Simd level>
+float Kernels<level>::largest(const float* values, Index count) {
+  Floats most(0.0F);
+  for_vectors(count,
+              [&](Index i, auto lanes) { most = xsimd::max(most, load_first(values + i, lanes)); });
+  return lane_max(most);
+}
+
+template <Simd level>
+void Kernels<level>::mark_above(const float* values, float least, Index count,
+                                std::uint8_t* __restrict marks) {
+  for (Index i = 0; i < count; ++i) marks[i] = values[i] > least ? 1 : 0;
+}
+
+template <Simd level>
+void Kernels<level>::add_products(const float* a, const float* b, float sign, Index count,
+                                  double* sums) {
+  for (Index i = 0; i < count; ++i) sums[i] += sign * a[i] * b[i];
+}
+
+template <Simd level>
+void Kernels<level>::window_sums(const double* values, Index count, Index radius, float* padded,
+                                 float* sums) {
+  for (Index i = 0; i < count; ++i) padded[radius + i] = static_cast<float>(values[i]);
+  for_vectors(count, [=](Index i, auto lanes) {
+    Floats before(0.0F);
+    Floats after = load(padded + i + radius);
+    for (Index k = 0; k < radius; ++k) {
+      before += load(padded + i + k);
+      after += load(padded + i + radius + 1 + k);
+    }
+    store_first(sums + i, before + after, lanes);
+  });
 }
 
 template struct Kernels<kLevel>;

@@ -65,27 +65,6 @@ Image cropped(Image image, const Region& region) {
   return image;
 }
 
-void dilate(Grid<std::uint8_t>& marks, Index reach) {
-  const auto [rows, columns] = marks.shape();
-  // A mark spreads by doubling steps: offsets up to `done` are covered after each.
-  for (Index done = 0; done < reach;) {
-    const Index step = std::min(done + 1, reach - done);
-    done += step;
-    Grid<std::uint8_t> before = marks;
-    const auto add = [](std::uint8_t* to, const std::uint8_t* from, Index count) {
-      for (Index x = 0; x < count; ++x) to[x] |= from[x];
-    };
-    for (Index y = 0; y < rows && step < columns; ++y) {
-      add(&marks(y, step), &before(y, 0), columns - step);
-      add(&marks(y, 0), &before(y, step), columns - step);
-    }
-    if (step >= rows) continue;
-    before = marks;
-    add(&marks(step, 0), &before(0, 0), (rows - step) * columns);
-    add(&marks(0, 0), &before(step, 0), (rows - step) * columns);
-  }
-}
-
 Layout::Layout(Shape scene, Mask target, const Viewing& viewing, Target need)
     : scene_(scene), target_(target), viewing_(viewing), reach_{0, 0, scene} {
   require_image_shape(scene);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "striate/target.hpp"
-#include "target/scratch.hpp"
+#include "target/grids.hpp"
 
 namespace striate::target {
 
@@ -17,9 +17,6 @@ inline Index longer(Shape shape) { return shape.rows > shape.columns ? shape.row
 Region grown(const Region& region, double margin, Shape limit);
 
 Image cropped(Image image, const Region& region);
-
-// Sets every pixel within `reach` of a set one, in rows and in columns.
-void dilate(Grid<std::uint8_t>& marks, Index reach);
 
 class Layout {
  public:

@@ -44,8 +44,8 @@ void read_light(const Image& channel, Index y, Encoding encoding, double gain, f
   const float* table = srgb_table().data();
   if (encoding == Encoding::srgb && channel.sample == Sample::uint8) {
     const std::byte* row = channel.data + y * channel.row_stride;
-    for (Index x = 0; x < count; ++x) {
-      out[x] = table[std::to_integer<int>(row[x * channel.column_stride]) * (kTableSteps / 255)];
+    for (Index x = 0, step = channel.column_stride; x < count; ++x) {
+      out[x] = table[std::to_integer<int>(row[x * step]) * (kTableSteps / 255)];
     }
     return;
   }
@@ -60,23 +60,14 @@ void read_light(const Image& channel, Index y, Encoding encoding, double gain, f
   }
 }
 
-double mean_over(const Grid<float>& values, const Grid<float>& weights) {
-  double sum = 0;
-  double total = 0;
-  for (Index i = 0; i < values.size(); ++i) {
-    sum += values[i] * weights[i];
-    total += weights[i];
-  }
-  return total > 0 ? sum / total : 0;
-}
-
 // The share of each pixel that is ignored, or is outside the surround and not beside the target.
 Grid<float> unseen(const Picture& light) {
-  Grid<std::uint8_t> beside = mostly(light.target, 0);
+  Marks beside = mostly(light.target, 0);
   dilate(beside, kBeside);
+  const Marks outside = light.outside();
   Grid<float> shares = light.ignored;
-  for (Index i = 0; i < shares.size(); ++i) {
-    if (beside[i] == 0 && light.outside(i)) shares[i] = 1;
+  for (Index i = 0, size = shares.size(); i < size; ++i) {
+    shares[i] = outside[i] > beside[i] ? 1 : shares[i];
   }
   return shares;
 }
@@ -85,7 +76,10 @@ Grid<float> unseen(const Picture& light) {
 
 Picture adapted_light(const Image& scene, Encoding encoding, const Layout& layout,
                       const Region& region, Shape shape, const Execution& execution) {
-  const Survey levels = survey(scene, execution);
+  require_pixels(scene);
+  // Integers that stand for sRGB can fail none of these checks, and need no gain.
+  const bool whole = scene.sample == Sample::uint8 || scene.sample == Sample::uint16;
+  const Survey levels = whole && encoding == Encoding::srgb ? Survey{} : survey(scene, execution);
   require(encoding == Encoding::linear || levels.high <= kMostEncoded,
           "sRGB values run from 0 to 1, but the scene's reach ", levels.high,
           "; divide by the value of white, or say that the encoding is linear");
@@ -98,15 +92,17 @@ Picture adapted_light(const Image& scene, Encoding encoding, const Layout& layou
     read_light(channel_of(part, channel), y, encoding, gain, out);
   };
   Picture light = resample(layout, region, shape, scene.colour ? 3 : 1, std::cref(read), execution);
-  light.channels.resize(3, Grid<float>(light.channels[0]));
+  while (light.channels.size() < 3) light.channels.push_back(light.channels[0]);
 
+  const Average over_surround(light.surround);
+  const Average over_target(light.target);
   double means[3];
   double luminance = 0;
   double target_luminance = 0;
   for (int c = 0; c < 3; ++c) {
-    means[c] = mean_over(light.channels[c], light.surround);
+    means[c] = over_surround(&light.channels[c][0]);
     luminance += kLuminance[c] * means[c];
-    target_luminance += kLuminance[c] * mean_over(light.channels[c], light.target);
+    target_luminance += kLuminance[c] * over_target(&light.channels[c][0]);
   }
   const auto scale =
       static_cast<float>(1 / std::max({luminance, kLeastAdaptation * target_luminance, 1e-30}));

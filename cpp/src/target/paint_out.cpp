@@ -20,7 +20,7 @@ constexpr double kLeastReach = 24;
 // of its colour, so they are neither matched nor cloned, unless nothing else is left.
 Grid<State> initial_states(const Layout& layout, Mask target, const Region& region) {
   const Shape shape = region.shape;
-  Grid<std::uint8_t> fringe(shape);
+  Marks fringe(shape);
   for (Index y = 0; y < shape.rows; ++y) {
     std::copy_n(target.row(region.top + y) + region.left, shape.columns, &fringe(y, 0));
   }
@@ -45,7 +45,7 @@ Grid<State> initial_states(const Layout& layout, Mask target, const Region& regi
 }
 
 Region holes_within(const Grid<State>& states, const Region& region) {
-  Grid<std::uint8_t> holes(region.shape);
+  Marks holes(region.shape);
   for (Index y = 0; y < region.shape.rows; ++y) {
     for (Index x = 0; x < region.shape.columns; ++x) {
       holes(y, x) = states(region.top + y, region.left + x) == State::hole ? 1 : 0;

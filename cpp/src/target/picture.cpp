@@ -8,15 +8,12 @@
 #include "runtime/require.hpp"
 #include "target/kernels.hpp"
 
-namespace striate {
-namespace target {
+namespace striate::target {
 namespace {
 
-constexpr Index kBandRows = 16;
-
-// New pixel i is the sum of weights(i, k) * old pixel first[i] + k.
-struct Footprints {
-  Footprints(Index old_count, Index count) : first(count) {
+// The old pixels under each new one, along one axis.
+struct Coverage {
+  Coverage(Index old_count, Index count) : first(count) {
     const double step = static_cast<double>(old_count) / static_cast<double>(count);
     const double width = std::max(step, 1.0);
     const bool whole = old_count % count == 0;
@@ -33,12 +30,8 @@ struct Footprints {
     }
   }
 
-  void apply(const float* old, float* out) const {
-    for (Index i = 0; i < std::ssize(first); ++i) {
-      float sum = 0;
-      for (Index k = 0; k < taps; ++k) sum += weights(i, k) * old[first[i] + k];
-      out[i] = sum;
-    }
+  [[nodiscard]] Footprints footprints() const {
+    return {first.data(), &weights[0], taps, std::ssize(first)};
   }
 
   List<Index> first;
@@ -46,7 +39,89 @@ struct Footprints {
   Grid<float> weights;
 };
 
+// One worker's band of kMaxLanes new rows: summed down the columns, then along the rows.
+class Band {
+ public:
+  Band(Index width, Index columns, int channels)
+      : channels_(channels),
+        width_(width),
+        roles_(width),
+        values_(width),
+        row_({kShares + channels, width}),
+        sums_({(kShares + channels) * kMaxLanes, round_up(width, kMaxLanes)}),
+        scratch_(kMaxLanes * sums_.shape().columns),
+        seen_({kMaxLanes, round_up(columns, kMaxLanes)}),
+        made_(seen_.shape()) {}
+
+  // Sums new row y. `visit(old_row, roles)` gives an old row's roles.
+  template <class Visit>
+  void sum_down(Index y, const Coverage& down, const Visit& visit, const RowReader& read) {
+    std::fill_n(&row_[0], row_.size(), 0.0F);
+    for (Index k = 0; k < down.taps; ++k) {
+      const float weight = down.weights(y, k);
+      if (weight == 0) continue;
+      visit(down.first[y] + k, roles_.data());
+      dispatch<Kernels>([&](auto kernels) {
+        kernels.add_shares(roles_.data(), weight, width_, &row_[0]);
+        for (int c = 0; c < channels_; ++c) {
+          read(down.first[y] + k, c, values_.data());
+          kernels.add_seen(values_.data(), roles_.data(), weight, width_, &row_(kShares + c, 0));
+        }
+      });
+    }
+    for (Index part = 0; part < kShares + channels_; ++part) {
+      std::copy_n(&row_(part, 0), width_, &sums_(part * kMaxLanes + y % kMaxLanes, 0));
+    }
+  }
+
+  // Writes the picture's rows [top, bottom).
+  void sum_across(Index top, Index bottom, const Footprints& across, Picture& picture) {
+    const auto resample = [&](Index part, Grid<float>& to) {
+      const View<const float> from(&sums_(part * kMaxLanes, 0), {kMaxLanes, sums_.shape().columns});
+      dispatch<Kernels>(
+          [&](auto k) { k.resample_rows(across, from, scratch_.data(), {&to[0], to.shape()}); });
+    };
+    Index part = 0;
+    for (Grid<float>* share : {&picture.target, &picture.surround, &picture.ignored}) {
+      resample(part++, made_);
+      for (Index y = top; y < bottom; ++y) {
+        std::copy_n(&made_(y - top, 0), across.count, &(*share)(y, 0));
+      }
+    }
+    resample(part++, seen_);
+    for (Grid<float>& channel : picture.channels) {
+      resample(part++, made_);
+      for (Index y = top; y < bottom; ++y) {
+        std::transform(&made_(y - top, 0), &made_(y - top, 0) + across.count, &seen_(y - top, 0),
+                       &channel(y, 0),
+                       [](float sum, float seen) { return sum / std::max(seen, 1e-30F); });
+      }
+    }
+  }
+
+ private:
+  int channels_;
+  Index width_;
+  List<Role> roles_;
+  List<float> values_;
+  Grid<float> row_;
+  Grid<float> sums_;
+  List<float> scratch_;
+  Grid<float> seen_;
+  Grid<float> made_;
+};
+
 }  // namespace
+
+Marks Picture::outside() const {
+  Marks marks(target.shape());
+  std::uint8_t* const out = &marks[0];
+  const float* const shares[] = {&target[0], &surround[0], &ignored[0]};
+  for (Index i = 0, size = marks.size(); i < size; ++i) {
+    out[i] = shares[0][i] + shares[1][i] + shares[2][i] < 0.999F ? 1 : 0;
+  }
+  return marks;
+}
 
 Shape resampled_shape(Shape region, double step) {
   const double rows = std::max(std::round(region.rows / step), 1.0);
@@ -60,50 +135,21 @@ Shape resampled_shape(Shape region, double step) {
 Picture resample(const Layout& layout, const Region& region, Shape shape, int channels,
                  const RowReader& read, const Execution& execution) {
   const Index width = region.shape.columns;
-  const Footprints down(region.shape.rows, shape.rows);
-  const Footprints across(width, shape.columns);
-  const Grid<float> zeros(shape);
-  Picture picture{List<Grid<float>>(channels, zeros), zeros, zeros, zeros};
-
-  struct Rows {
-    List<Role> roles;
-    List<float> values;
-    List<float> seen;
-    Grid<float> sums;
+  const Coverage down(region.shape.rows, shape.rows);
+  const Coverage across(width, shape.columns);
+  Picture picture{{}, Grid<float>(shape), Grid<float>(shape), Grid<float>(shape)};
+  for (int c = 0; c < channels; ++c) picture.channels.emplace_back(shape);
+  List<Band> bands;
+  while (std::ssize(bands) < worker_count(execution)) {
+    bands.emplace_back(width, shape.columns, channels);
+  }
+  const auto visit = [&](Index y, Role* roles) {
+    checkpoint(execution);
+    layout.roles(region.top + y, region.left, width, roles);
   };
-  List<Rows> each(worker_count(execution),
-                  {List<Role>(width), List<float>(width), List<float>(shape.columns),
-                   Grid<float>({kShares + channels, width})});
-
-  parallel_for(ceil_div(shape.rows, kBandRows), execution, [&](Index band, int worker) {
-    Rows& own = each[worker];
-    Grid<float>& sums = own.sums;
-    for (Index y = band * kBandRows; y < std::min((band + 1) * kBandRows, shape.rows); ++y) {
-      std::fill_n(&sums[0], sums.size(), 0.0F);
-      for (Index k = 0; k < down.taps; ++k) {
-        const float weight = down.weights(y, k);
-        if (weight == 0) continue;
-        checkpoint(execution);
-        layout.roles(region.top + down.first[y] + k, region.left, width, own.roles.data());
-        dispatch<Kernels>([&](auto kernels) {
-          kernels.add_shares(own.roles.data(), weight, width, &sums[0]);
-          for (int c = 0; c < channels; ++c) {
-            read(down.first[y] + k, c, own.values.data());
-            kernels.add_seen(own.values.data(), own.roles.data(), weight, width,
-                             &sums(kShares + c, 0));
-          }
-        });
-      }
-      across.apply(&sums(0, 0), &picture.target(y, 0));
-      across.apply(&sums(1, 0), &picture.surround(y, 0));
-      across.apply(&sums(2, 0), &picture.ignored(y, 0));
-      across.apply(&sums(3, 0), own.seen.data());
-      for (int c = 0; c < channels; ++c) {
-        float* out = &picture.channels[c](y, 0);
-        across.apply(&sums(kShares + c, 0), out);
-        for (Index x = 0; x < shape.columns; ++x) out[x] /= std::max(own.seen[x], 1e-30F);
-      }
-    }
+  for_runs(shape.rows, kMaxLanes, execution, [&](Index top, Index bottom, int worker) {
+    for (Index y = top; y < bottom; ++y) bands[worker].sum_down(y, down, visit, read);
+    bands[worker].sum_across(top, bottom, across.footprints(), picture);
   });
   return picture;
 }
@@ -115,35 +161,4 @@ Picture resample_grey(const Image& scene, const Survey& levels, const Layout& la
   return resample(layout, region, shape, 1, std::cref(read), execution);
 }
 
-Grid<std::uint8_t> mostly(const Grid<float>& share, float fraction) {
-  const float least = fraction * *std::max_element(&share[0], &share[0] + share.size());
-  Grid<std::uint8_t> marks(share.shape());
-  for (Index i = 0; i < share.size(); ++i) marks[i] = share[i] > least ? 1 : 0;
-  return marks;
-}
-
-}  // namespace target
-
-Shape viewed_shape(Shape scene, Mask target, const Viewing& viewing) {
-  const target::Layout layout(scene, target, viewing, target::Layout::Target::optional);
-  constexpr double kReference = target::kReferencePixelsPerDegree;
-  return target::resampled_shape(layout.window().shape,
-                                 viewing.pixels_per_degree.value_or(kReference) / kReference);
-}
-
-void viewed_grey(const Image& scene, Mask target, const Viewing& viewing, View<double> out,
-                 const Execution& execution) {
-  const Shape shape = viewed_shape(scene.shape, target, viewing);
-  require(out.shape() == shape, "the output must be ", shape, ", not ", out.shape());
-  const target::Layout layout(scene.shape, target, viewing, target::Layout::Target::optional);
-  const Survey levels = survey(scene, execution);
-  const auto picture = resample_grey(scene, levels, layout, layout.window(), shape, execution);
-  parallel_for(shape.rows, execution, [&](Index y, int) {
-    for (Index x = 0; x < shape.columns; ++x) {
-      const bool shown = picture.target(y, x) + picture.surround(y, x) > 0;
-      out(y, x) = shown ? levels.mean + levels.scale * picture.channels[0](y, x) : std::nan("");
-    }
-  });
-}
-
-}  // namespace striate
+}  // namespace striate::target

@@ -14,10 +14,8 @@ struct Picture {
   Grid<float> surround;
   Grid<float> ignored;
 
-  // Whether some of the pixel has none of the three roles.
-  [[nodiscard]] bool outside(Index i) const {
-    return target[i] + surround[i] + ignored[i] < 0.999F;
-  }
+  // The pixels of which some part has none of the three roles.
+  [[nodiscard]] Marks outside() const;
 };
 
 // Writes one channel of the region's row y.
@@ -33,8 +31,5 @@ Picture resample(const Layout& layout, const Region& region, Shape shape, int ch
 // One channel: the grey values as read_row gives them.
 Picture resample_grey(const Image& scene, const Survey& levels, const Layout& layout,
                       const Region& region, Shape shape, const Execution& execution);
-
-// Pixels whose `share` is above `fraction` of the largest, so that a small thing keeps some.
-Grid<std::uint8_t> mostly(const Grid<float>& share, float fraction);
 
 }  // namespace striate::target

@@ -8,8 +8,7 @@ namespace striate::target {
 // A colour's rarity is -log(density) / 2, for a heavy-tailed kernel density of the surround's
 // colours. Far from them all it is twice the log of a Mahalanobis distance; unlike that distance,
 // it is low for a colour that a few flowers share. `map` may have no data.
-double colour_rarity(const Picture& opponent, const Grid<std::uint8_t>& target,
-                     const Grid<std::uint8_t>& surround, View<float> map,
-                     const Execution& execution);
+double colour_rarity(const Picture& opponent, const Marks& target, const Marks& surround,
+                     View<float> map, const Execution& execution);
 
 }  // namespace striate::target

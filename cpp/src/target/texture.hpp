@@ -14,7 +14,7 @@ struct Texture {
   double clutter = 0;
 };
 
-Texture texture(const Picture& opponent, const Grid<std::uint8_t>& target,
-                const Grid<std::uint8_t>& surround, const Execution& execution);
+Texture texture(const Picture& opponent, const Marks& target, const Marks& surround,
+                const Execution& execution);
 
 }  // namespace striate::target

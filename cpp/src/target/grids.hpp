@@ -1,0 +1,36 @@
+// Masks, sums and means over whole grids.
+#pragma once
+
+#include <cstdint>
+
+#include "target/scratch.hpp"
+
+namespace striate::target {
+
+using Marks = Grid<std::uint8_t>;
+
+// Sets every pixel within `reach` of a set one, in rows and in columns.
+void dilate(Marks& marks, Index reach);
+
+// Pixels whose `share` is above `fraction` of the largest, so that a small thing keeps some.
+Marks mostly(const Grid<float>& share, float fraction);
+
+Grid<float> as_weights(const Marks& marks);
+
+double total(const Grid<float>& values);
+
+// Weighted means of grids that have the shape of `weights`; 0 if all weights are.
+class Average {
+ public:
+  explicit Average(const Grid<float>& weights);
+  double operator()(const float* values) const;
+
+ private:
+  const Grid<float>& weights_;
+  double total_;
+};
+
+// The sum of values * weights over the square of side 2 * radius + 1 about each pixel.
+Grid<float> patch_sums(const float* values, const Grid<float>& weights, Index radius);
+
+}  // namespace striate::target
