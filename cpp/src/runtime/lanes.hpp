@@ -24,6 +24,33 @@ STRIATE_INLINE Floats load_once(const float* from) {
   return values;
 }
 
+// Four floats from each of kLanes / 4 places, each moved by `offset`.
+STRIATE_INLINE Floats load_quads(const float* const* from, Index offset) {
+#if STRIATE_LEVEL_LANES > 4
+  const auto pair = [=](int i) {
+    return _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(from[i] + offset)),
+                                _mm_loadu_ps(from[i + 1] + offset), 1);
+  };
+#endif
+#if STRIATE_LEVEL_LANES == 16
+  return _mm512_insertf32x8(_mm512_castps256_ps512(pair(0)), pair(2), 1);
+#elif STRIATE_LEVEL_LANES == 8
+  return pair(0);
+#else
+  return load(from[0] + offset);
+#endif
+}
+
+// The same four floats in each group of four lanes.
+STRIATE_INLINE Floats repeat_quad(const float* from) {
+#if STRIATE_LEVEL_LANES == 16
+  return _mm512_broadcast_f32x4(_mm_loadu_ps(from));
+#else
+  const float* const twice[] = {from, from};
+  return load_quads(twice, 0);
+#endif
+}
+
 // Interleaves the low halves of two vectors into `low`, and the high halves into `high`.
 // xsimd 8's zip works within 128-bit groups instead.
 STRIATE_INLINE void interleave(Floats a, Floats b, Floats& low, Floats& high) {

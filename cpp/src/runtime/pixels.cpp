@@ -13,11 +13,11 @@ namespace striate {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr Index kRun = 512;
 
 // Calls use(kernels, first, values, count) on successive runs of row y's grey values.
 template <class Use>
 void for_greys(const Image& image, Index y, const Use& use) {
-  constexpr Index kRun = 512;
   alignas(64) double values[kRun];
   dispatch<PixelKernels>([&](auto kernels) {
     for (Index first = 0; first < image.shape.columns; first += kRun) {
@@ -120,6 +120,23 @@ void read_row(const Image& image, Index y, const Survey& levels, float* out) {
   for_greys(image, y, [&](auto kernels, Index first, const double* values, Index count) {
     kernels.normalise(values, count, levels, out + first);
   });
+}
+
+void read_channels(const Image& image, Index y, const Survey& levels, float* out) {
+  if (!image.colour) return read_row(image, y, levels, out);
+  if (image.column_stride == 3 * image.channel_stride) {
+    Image samples = channel_of(image, 0);
+    samples.column_stride = image.channel_stride;
+    samples.shape.columns *= 3;
+    return read_row(samples, y, levels, out);
+  }
+  for (int c = 0; c < 3; ++c) {
+    for_greys(channel_of(image, c), y, [&](auto kernels, Index first, auto values, Index count) {
+      float run[kRun];
+      kernels.normalise(values, count, levels, run);
+      for (Index i = 0; i < count; ++i) out[3 * (first + i) + c] = run[i];
+    });
+  }
 }
 
 }  // namespace striate

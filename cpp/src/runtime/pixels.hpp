@@ -47,6 +47,9 @@ inline Image channel_of(Image image, int channel) {
   return image;
 }
 
+// As read_row, with every channel in turn for each pixel.
+void read_channels(const Image& image, Index y, const Survey& levels, float* out);
+
 template <Simd>
 struct PixelKernels {
   // Pixels [first, first + count) of row y, as grey.

@@ -1,6 +1,7 @@
 // Which pixels of a scene are target, surround and ignored: a Viewing, checked and applied.
 #pragma once
 
+#include "runtime/index.hpp"
 #include "striate/target.hpp"
 #include "target/grids.hpp"
 

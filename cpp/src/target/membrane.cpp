@@ -3,39 +3,52 @@
 #include <algorithm>
 
 namespace striate::target {
+namespace {
 
-void stretch_membrane(Grid<float>& values, const Grid<float>& weights) {
-  const auto [rows, columns] = values.shape();
-  if (values.size() == 1) {
-    if (weights[0] == 0) values[0] = 0;
-    return;
-  }
-  const Shape half{(rows + 1) / 2, (columns + 1) / 2};
-  Grid<float> coarse(half);
-  Grid<float> trust(half);
+Gap blend(const Gap& from, const Gap& to, float share) {
+  Gap mixed;
+  for (int i = 0; i < 4; ++i) mixed[i] = from[i] + share * (to[i] - from[i]);
+  return mixed;
+}
+
+// Each pixel is the weighted mean of four. Three known ones make it certain.
+Grid<Gap> halved(const Grid<Gap>& gaps) {
+  const auto [rows, columns] = gaps.shape();
+  Grid<Gap> coarse({(rows + 1) / 2, (columns + 1) / 2});
   for (Index y = 0; y < rows; ++y) {
     for (Index x = 0; x < columns; ++x) {
-      coarse(y / 2, x / 2) += weights(y, x) * values(y, x);
-      trust(y / 2, x / 2) += weights(y, x);
+      const Gap gap = gaps(y, x);
+      const Gap value{gap[0], gap[1], gap[2], 1};
+      for (int i = 0; i < 4; ++i) coarse(y / 2, x / 2)[i] += gap[kKnown] * value[i];
     }
   }
   for (Index i = 0; i < coarse.size(); ++i) {
-    if (trust[i] > 0) coarse[i] /= trust[i];
-    trust[i] = std::min(trust[i] / 3, 1.0F);
+    const float weight = coarse[i][kKnown];
+    for (float& sum : coarse[i]) sum /= std::max(weight, 1e-30F);
+    coarse[i][kKnown] = std::min(weight / 3, 1.0F);
   }
-  stretch_membrane(coarse, trust);
+  return coarse;
+}
+
+}  // namespace
+
+void stretch_membrane(Grid<Gap>& gaps) {
+  if (gaps.size() == 1) return;
+  Grid<Gap> coarse = halved(gaps);
+  stretch_membrane(coarse);
 
   // A fine pixel lies a quarter of the way from its coarse pixel to the next.
   const auto next = [](Index i, Index count) {
     return std::clamp<Index>(i / 2 + (i % 2 == 0 ? -1 : 1), 0, count - 1);
   };
-  for (Index y = 0; y < rows; ++y) {
-    const float* own = &coarse(y / 2, 0);
-    const float* other = &coarse(next(y, half.rows), 0);
-    const auto column = [&](Index x) { return 0.75F * own[x] + 0.25F * other[x]; };
-    for (Index x = 0; x < columns; ++x) {
-      const float smooth = 0.75F * column(x / 2) + 0.25F * column(next(x, half.columns));
-      values(y, x) = smooth + weights(y, x) * (values(y, x) - smooth);
+  const Shape half = coarse.shape();
+  for (Index y = 0; y < gaps.shape().rows; ++y) {
+    const Gap* own = &coarse(y / 2, 0);
+    const Gap* other = &coarse(next(y, half.rows), 0);
+    const auto column = [&](Index x) { return blend(own[x], other[x], 0.25F); };
+    for (Index x = 0; x < gaps.shape().columns; ++x) {
+      const Gap smooth = blend(column(x / 2), column(next(x, half.columns)), 0.25F);
+      gaps(y, x) = blend(smooth, gaps(y, x), gaps(y, x)[kKnown]);
     }
   }
 }

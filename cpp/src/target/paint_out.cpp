@@ -1,11 +1,12 @@
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "runtime/parallel.hpp"
 #include "runtime/pixels.hpp"
 #include "runtime/require.hpp"
-#include "target/canvas.hpp"
 #include "target/membrane.hpp"
+#include "target/sources.hpp"
 
 namespace striate {
 namespace {
@@ -16,32 +17,55 @@ using namespace striate::target;
 constexpr double kReach = 1.5;
 constexpr double kLeastReach = 24;
 
+// Where the work happens, in the scene's pixels.
+struct Site {
+  Region reach;  // clones come from here
+  Marks usable;  // which of its pixels may be cloned; empty if none may
+  Region frame;  // the hole and its border
+  Grid<State> states;
+};
+
 // Ignored pixels inside the target are holes too. The pixels that touch the target often hold some
 // of its colour, so they are neither matched nor cloned, unless nothing else is left.
-Grid<State> initial_states(const Layout& layout, Mask target, const Region& region) {
-  const Shape shape = region.shape;
-  Marks fringe(shape);
-  for (Index y = 0; y < shape.rows; ++y) {
-    std::copy_n(target.row(region.top + y) + region.left, shape.columns, &fringe(y, 0));
+Site survey_site(const Layout& layout, Mask target, const Region& reach) {
+  const Region hole = layout.target_region();
+  const Region inner =
+      with_border({hole.top - reach.top, hole.left - reach.left, hole.shape}, reach.shape);
+  const Region frame{reach.top + inner.top, reach.left + inner.left, inner.shape};
+  Marks fringe(frame.shape);
+  for (Index y = 0; y < frame.shape.rows; ++y) {
+    std::copy_n(target.row(frame.top + y) + frame.left, frame.shape.columns, &fringe(y, 0));
   }
   dilate(fringe, 1);
 
-  Grid<State> states(shape);
-  List<Role> roles(shape.columns);
+  Site site{reach, Marks(reach.shape), frame, Grid<State>(frame.shape)};
+  List<Role> roles(reach.shape.columns);
   for (const bool spare_fringe : {true, false}) {
-    for (Index y = 0; y < shape.rows; ++y) {
-      layout.roles(region.top + y, region.left, shape.columns, roles.data());
-      for (Index x = 0; x < shape.columns; ++x) {
-        State state = roles[x] == Role::surround ? State::source : State::settled;
-        if (roles[x] == Role::ignored || (spare_fringe && fringe(y, x) != 0)) {
-          state = State::unusable;
-        }
-        states(y, x) = target(region.top + y, region.left + x) != 0 ? State::hole : state;
+    for (Index y = 0; y < reach.shape.rows; ++y) {
+      layout.roles(reach.top + y, reach.left, reach.shape.columns, roles.data());
+      std::ranges::transform(roles, &site.usable(y, 0),
+                             [](Role role) { return role == Role::surround; });
+      for (Index x = inner.left; y >= inner.top && y < bottom(inner) && x < right(inner); ++x) {
+        const bool spared = spare_fringe && fringe(y - inner.top, x - inner.left) != 0;
+        if (spared) site.usable(y, x) = 0;
+        State& state = site.states(y - inner.top, x - inner.left);
+        state = spared || roles[x] == Role::ignored ? State::unusable : State::settled;
+        if (target(reach.top + y, reach.left + x) != 0) state = State::hole;
       }
     }
-    if (std::count(&states[0], &states[0] + states.size(), State::source) > 0) return states;
+    if (bounding_region(site.usable.view()).shape.size() > 0) return site;
   }
   return {};
+}
+
+Site choose_site(const Layout& layout, Mask target, const Viewing& viewing) {
+  if (viewing.surround.data == nullptr && !viewing.surround_degrees) {
+    const Region hole = layout.target_region();
+    const double reach = kReach * longer(hole.shape) + kLeastReach;
+    Site near = survey_site(layout, target, grown(hole, reach, layout.scene()));
+    if (near.usable.size() > 0) return near;
+  }
+  return survey_site(layout, target, layout.window());
 }
 
 Region holes_within(const Grid<State>& states, const Region& region) {
@@ -55,9 +79,13 @@ Region holes_within(const Grid<State>& states, const Region& region) {
   return {region.top + found.top, region.left + found.left, found.shape};
 }
 
-// Clones the piece's holes from `shift` away, and adds a membrane that meets their border.
-void heal(Canvas& canvas, const Region& piece, Offset shift, const Execution& execution) {
+// Copies the piece's holes from `clone`, and adds a membrane that meets their border.
+void heal(Canvas& canvas, const Region& piece, const Sources& sources, const float* clone,
+          const Execution& execution) {
   const Region frame = with_border(piece, canvas.states.shape());
+  const auto cloned = [&](Index y, Index x) {
+    return clone + sources.offset(y - piece.top, x - piece.left);
+  };
   const auto for_each_hole = [&](const auto& use) {
     for (Index y = piece.top; y < bottom(piece); ++y) {
       for (Index x = piece.left; x < right(piece); ++x) {
@@ -65,31 +93,31 @@ void heal(Canvas& canvas, const Region& piece, Offset shift, const Execution& ex
       }
     }
   };
-  for (Grid<float>& values : canvas.channels) {
-    checkpoint(execution);
-    Grid<float> gap(frame.shape);
-    Grid<float> known(frame.shape);
-    for (Index y = frame.top; y < bottom(frame); ++y) {
-      for (Index x = frame.left; x < right(frame); ++x) {
-        if (!canvas.comparable({y, x}, shift)) continue;
-        gap(y - frame.top, x - frame.left) = values(y, x) - values(y + shift.y, x + shift.x);
-        known(y - frame.top, x - frame.left) = 1;
-      }
+  Grid<Gap> gaps(frame.shape);
+  for (Index y = frame.top; y < bottom(frame); ++y) {
+    for (Index x = frame.left; x < right(frame); ++x) {
+      if (canvas.states(y, x) != State::settled || std::isnan(*cloned(y, x))) continue;
+      Gap& gap = gaps(y - frame.top, x - frame.left);
+      for (int c = 0; c < canvas.channels; ++c) gap[c] = canvas(y, x)[c] - cloned(y, x)[c];
+      gap[kKnown] = 1;
     }
-    stretch_membrane(gap, known);
-    for_each_hole([&](Index y, Index x) {
-      values(y, x) = values(y + shift.y, x + shift.x) + gap(y - frame.top, x - frame.left);
-    });
   }
-  for_each_hole([&](Index y, Index x) { canvas.states(y, x) = State::settled; });
+  checkpoint(execution);
+  stretch_membrane(gaps);
+  for_each_hole([&](Index y, Index x) {
+    for (int c = 0; c < canvas.channels; ++c) {
+      canvas(y, x)[c] = cloned(y, x)[c] + gaps(y - frame.top, x - frame.left)[c];
+    }
+    canvas.states(y, x) = State::settled;
+  });
 }
 
-void fill(Canvas& canvas, const SourceFinder& finder, const Region& region,
+void fill(Canvas& canvas, const Sources& sources, const Region& region,
           const Execution& execution) {
   const Region piece = holes_within(canvas.states, region);
   if (piece.shape.size() == 0) return;
-  if (const auto shift = finder.best_shift(piece, execution)) {
-    return heal(canvas, piece, *shift, execution);
+  if (const float* clone = sources.best_clone(canvas, piece, execution)) {
+    return heal(canvas, piece, sources, clone, execution);
   }
   Region first = piece;
   Region second = piece;
@@ -102,8 +130,8 @@ void fill(Canvas& canvas, const SourceFinder& finder, const Region& region,
     second.left += first.shape.columns;
     second.shape.columns -= first.shape.columns;
   }
-  fill(canvas, finder, first, execution);
-  fill(canvas, finder, second, execution);
+  fill(canvas, sources, first, execution);
+  fill(canvas, sources, second, execution);
 }
 
 }  // namespace
@@ -115,46 +143,36 @@ void paint_out(const Image& scene, Mask target, Stack<double> out, const Viewing
   const int channels = scene.colour ? 3 : 1;
   require(out.planes == channels && out.shape() == hole.shape, "the output must have ", channels,
           " plane(s) of ", hole.shape);
-  const Survey levels = survey(scene, execution);
+  require_finite(scene, execution);
 
-  Region region = grown(hole, kReach * longer(hole.shape) + kLeastReach, scene.shape);
-  Canvas canvas;
-  if (viewing.surround.data == nullptr && !viewing.surround_degrees) {
-    canvas.states = initial_states(layout, target, region);
+  const Site site = choose_site(layout, target, viewing);
+  const Survey levels = robust_survey(cropped(scene, site.reach), execution);
+  const Sources sources(cropped(scene, site.reach), levels, site.usable, border_width(hole.shape),
+                        execution);
+  const Shape shape = site.frame.shape;
+  Canvas canvas{channels, site.states, Grid<float>({shape.rows, shape.columns * channels})};
+  for (Index y = 0; y < shape.rows; ++y) {
+    read_channels(cropped(scene, site.frame), y, levels, canvas(y, 0));
   }
-  if (canvas.states.size() == 0) {
-    region = layout.window();
-    canvas.states = initial_states(layout, target, region);
-  }
-  for (int c = 0; c < channels; ++c) {
-    Grid<float>& values = canvas.channels.emplace_back(region.shape);
-    const Image part = channel_of(cropped(scene, region), c);
-    parallel_for(region.shape.rows, execution,
-                 [&](Index y, int) { read_row(part, y, levels, &values(y, 0)); });
-  }
+  const Region piece{hole.top - site.frame.top, hole.left - site.frame.left, hole.shape};
+  fill(canvas, sources, piece, execution);
 
-  const Region piece{hole.top - region.top, hole.left - region.left, hole.shape};
-  fill(canvas, SourceFinder(canvas), piece, execution);
-
-  for (int c = 0; c < channels; ++c) {
-    // The membrane may overshoot; a fill never leaves the range of the background.
-    const Grid<float>& values = canvas.channels[c];
-    float low = std::numeric_limits<float>::max();
-    float high = -low;
-    for (Index y = 0; y < region.shape.rows; ++y) {
-      for (Index x = 0; x < region.shape.columns; ++x) {
-        if (canvas.states(y, x) < State::settled || target(region.top + y, region.left + x) != 0) {
-          continue;
-        }
-        low = std::min(low, values(y, x));
-        high = std::max(high, values(y, x));
-      }
+  // The membrane may overshoot; a fill never leaves the range of the background.
+  constexpr float kMost = std::numeric_limits<float>::max();
+  float low[] = {kMost, kMost, kMost};
+  float high[] = {-kMost, -kMost, -kMost};
+  sources.widen(low, high);
+  for (Index i = 0; i < shape.size(); ++i) {
+    for (int c = 0; c < channels && site.states[i] == State::settled; ++c) {
+      low[c] = std::min(low[c], canvas.values[i * channels + c]);
+      high[c] = std::max(high[c], canvas.values[i * channels + c]);
     }
-    for (Index y = 0; y < hole.shape.rows; ++y) {
-      for (Index x = 0; x < hole.shape.columns; ++x) {
-        if (target(hole.top + y, hole.left + x) == 0) continue;
-        const float value = std::clamp(values(piece.top + y, piece.left + x), low, high);
-        out[c](y, x) = levels.mean + levels.scale * value;
+  }
+  for (Index y = 0; y < hole.shape.rows; ++y) {
+    for (Index x = 0; x < hole.shape.columns; ++x) {
+      const float* filled = canvas(piece.top + y, piece.left + x);
+      for (int c = 0; c < channels && target(hole.top + y, hole.left + x) != 0; ++c) {
+        out[c](y, x) = levels.mean + levels.scale * std::clamp(filled[c], low[c], high[c]);
       }
     }
   }

@@ -33,7 +33,7 @@ template <class T>
 class Grid {
  public:
   Grid() = default;
-  explicit Grid(Shape size) : shape_(size), values_(size.size()) {}
+  explicit Grid(Shape size, T value = {}) : shape_(size), values_(size.size(), value) {}
 
   [[nodiscard]] Shape shape() const { return shape_; }
   [[nodiscard]] Index size() const { return shape_.size(); }

@@ -1,0 +1,50 @@
+// The pixels that may be cloned, and the search among them.
+#pragma once
+
+#include "runtime/pixels.hpp"
+#include "target/canvas.hpp"
+#include "target/clone_kernels.hpp"
+
+namespace striate::target {
+
+class Sources {
+ public:
+  // `usable` has the image's shape, and marks some pixel. `margin` is the widest border to match.
+  Sources(const Image& image, const Survey& levels, const Marks& usable, Index margin,
+          const Execution& execution);
+
+  // The first pixel of the best clone for `piece`. Null if there is too little choice, which never
+  // happens to a single pixel.
+  [[nodiscard]] const float* best_clone(const Canvas& canvas, const Region& piece,
+                                        const Execution& execution) const;
+
+  // From a pixel to another, in floats. A pixel that is no source, or in the margin, is NaN.
+  [[nodiscard]] Index offset(Index down, Index across) const {
+    return down * values_.shape().columns + across * channels_;
+  }
+
+  // Widens each channel's range to hold every source.
+  void widen(float* low, float* high) const;
+
+ private:
+  struct Place {
+    Index y;
+    Index x;
+  };
+  class Samples;
+
+  [[nodiscard]] const float* pixel(Place at) const {
+    return &values_[offset(at.y + margin_, at.x + margin_)];
+  }
+  [[nodiscard]] bool all_source(Place corner, Shape piece) const;
+  [[nodiscard]] Choice slide(Choice choice, const Probe& probe, Shape piece) const;
+
+  int channels_;
+  Shape shape_;
+  Index margin_;
+  Grid<float> values_;
+  Grid<std::int32_t> sources_before_;  // a summed-area table
+  List<Place> corners_;                // sources, spread evenly
+};
+
+}  // namespace striate::target
