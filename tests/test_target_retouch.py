@@ -93,6 +93,28 @@ def test_changed_mask_sees_through_jpeg_noise():
             target.changed_mask(texture(2) if other is not scene else scene, other)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_changed_mask_tidies_as_scipy_does(seed):
+    rng = np.random.default_rng(seed)
+    shape = tuple(rng.integers(5, 90, 2))
+    smooth = ndimage.gaussian_filter(rng.random(shape), seed % 3 * 0.8)
+    changed = smooth > np.quantile(smooth, 0.6 + 0.03 * seed)
+    closed = ndimage.binary_closing(np.pad(changed, 2), iterations=2)[2:-2, 2:-2]
+    labels, _ = ndimage.label(ndimage.binary_fill_holes(closed))
+    areas = np.bincount(labels.ravel())
+    areas[0] = 0
+    expected = (areas > areas.max() / 20)[labels]
+    empty = rng.random((*shape, 3))
+    scene = empty + changed[..., None] * np.eye(3)[seed % 3]
+    for gain, offset in (1, 0), (1e-60, 0), (1, 1e6):
+        pair = (gain * image + offset for image in (scene, empty))
+        assert np.array_equal(target.changed_mask(*pair), expected)
+    grey = empty[..., 0]
+    assert np.array_equal(
+        target.changed_mask(np.dstack([grey, grey + changed, grey]), grey), expected
+    )
+
+
 def test_viewed_pair_blanks_crops_and_resamples():
     scene, empty = with_target((0.9, 0.9, 0.9))[0][..., 1], texture()[..., 1]
     card = disk(10, (20, 20))

@@ -28,6 +28,17 @@ py::tuple paint(const py::array& scene, const Marks& marks, const HeldViewing& h
   return py::make_tuple(region.top, region.left, patch);
 }
 
+Array<std::uint8_t> changes(const py::array& scene, const py::array& empty, const Marks& ignore,
+                            int threads) {
+  const Image with = to_image(scene);
+  const Image without = to_image(empty);
+  const Mask hidden = to_mask(ignore);
+  Array<std::uint8_t> marks({with.shape.rows, with.shape.columns});
+  const View<std::uint8_t> out = to_mutable_view(marks);
+  released(threads, [&](const Execution& run) { changed_mask(with, without, out, hidden, run); });
+  return marks;
+}
+
 double edge_ratio(const py::array& scene, const Marks& marks, double sigma,
                   std::optional<int> angles, const HeldViewing& held, int threads) {
   const Image image = to_image(scene);
@@ -73,6 +84,7 @@ void define(py::module_& module) {
   py::class_<HeldViewing>(module, "Viewing")
       .def(py::init<std::optional<double>, Marks, std::optional<double>, Marks>());
   module.def("paint_out", paint);
+  module.def("changed_mask", changes);
   module.def("gabrat", edge_ratio);
   module.def("distinctness_parts", parts);
   module.def("viewed_grey", viewed);

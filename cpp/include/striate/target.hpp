@@ -3,8 +3,8 @@
 ///
 ///     const striate::Image scene = striate::Image::rgb(pixels, shape, 3 * shape.columns);
 ///     const striate::Mask target(marks, shape);
-///     const double score = striate::distinctness_score(striate::distinctness_parts(scene,
-///     target));
+///     const striate::Parts parts = striate::distinctness_parts(scene, target);
+///     const double score = striate::distinctness_score(parts);
 ///
 /// Every function refuses a target that is empty, fills the scene or has another shape.
 #pragma once
@@ -60,6 +60,13 @@ struct Viewing {
 /// target's pixels are written, in the scene's units (0 to 1 for integers).
 STRIATE_API void paint_out(const Image& scene, Mask target, Stack<double> out,
                            const Viewing& viewing = {}, const Execution& execution = {});
+
+/// Finds a target as the place where a scene differs from its empty scene, and writes 1 there and 0
+/// elsewhere. Returns false if the two are the same, or differ everywhere.
+///
+/// Compression noise and stray specks are passed over, and gaps inside the target are closed.
+STRIATE_API bool changed_mask(const Image& scene, const Image& empty, View<std::uint8_t> out,
+                              Mask ignore = {}, const Execution& execution = {});
 
 struct GabRatOptions {
   /// Of the filters, in pixels at 32 per degree; in the scene's own if no scale is given.

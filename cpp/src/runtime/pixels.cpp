@@ -108,7 +108,7 @@ Survey robust_survey(const Image& image, const Execution& execution) {
 
 void require_finite(const Image& image, const Execution& execution) {
   require_pixels(image);
-  if (image.sample == Sample::float32 || image.sample == Sample::float64) survey(image, execution);
+  if (!holds_integers(image)) survey(image, execution);
 }
 
 void require_float_range(const Survey& levels) {

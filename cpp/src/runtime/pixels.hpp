@@ -30,6 +30,10 @@ std::pair<double, double> rough_quartiles(const Image& image);
 // In local work, those pixels should cost no precision elsewhere.
 Survey robust_survey(const Image& image, const Execution& execution);
 
+inline bool holds_integers(const Image& image) {
+  return image.sample == Sample::uint8 || image.sample == Sample::uint16;
+}
+
 // The checks of `survey` alone, which cost nothing for integers.
 void require_finite(const Image& image, const Execution& execution);
 

@@ -1,5 +1,7 @@
 #include "target/kernels.hpp"
 
+#include <cmath>
+
 #include "runtime/index.hpp"
 #include "runtime/lanes.hpp"
 
@@ -77,6 +79,20 @@ float Kernels<level>::largest(const float* values, Index count) {
   for_vectors(count,
               [&](Index i, auto lanes) { most = xsimd::max(most, load_first(values + i, lanes)); });
   return lane_max(most);
+}
+
+template <Simd level>
+void Kernels<level>::difference(const float* a, const float* b, int channels, Index count,
+                                float* __restrict out) {
+  const auto gap = [=](Index i) { return std::fabs(a[i] - b[i]); };
+  const auto larger = [](float x, float y) { return x > y ? x : y; };
+  if (channels == 1) {
+    for (Index i = 0; i < count; ++i) out[i] = gap(i);
+    return;
+  }
+  for (Index i = 0; i < count; ++i) {
+    out[i] = larger(larger(gap(3 * i), gap(3 * i + 1)), gap(3 * i + 2));
+  }
 }
 
 template <Simd level>

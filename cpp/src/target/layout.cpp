@@ -38,16 +38,16 @@ Region joined(const Region& a, const Region& b) {
   return {top, left, {std::max(bottom(a), bottom(b)) - top, std::max(right(a), right(b)) - left}};
 }
 
-void require_fit(Mask mask, Shape scene, const char* name) {
-  require(mask.data == nullptr || mask.shape() == scene, name, " has size ", mask.shape(),
-          ", but the scene has size ", scene);
-}
-
 void require_positive(std::optional<double> value, const char* name) {
   if (value) require(*value > 0 && std::isfinite(*value), name, " must be above 0, not ", *value);
 }
 
 }  // namespace
+
+void require_fit(Mask mask, Shape scene, const char* name) {
+  require(mask.data == nullptr || mask.shape() == scene, name, " has size ", mask.shape(),
+          ", but the scene has size ", scene);
+}
 
 Region grown(const Region& region, double margin, Shape limit) {
   const auto pixels = static_cast<Index>(std::ceil(std::min(margin, double{kMaxSide})));

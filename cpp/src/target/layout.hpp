@@ -14,6 +14,9 @@ inline Index bottom(const Region& region) { return region.top + region.shape.row
 inline Index right(const Region& region) { return region.left + region.shape.columns; }
 inline Index longer(Shape shape) { return shape.rows > shape.columns ? shape.rows : shape.columns; }
 
+// A mask that is given must have the scene's shape.
+void require_fit(Mask mask, Shape scene, const char* name);
+
 // `region` with a margin on every side, within a picture of shape `limit`.
 Region grown(const Region& region, double margin, Shape limit);
 

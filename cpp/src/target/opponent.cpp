@@ -78,8 +78,8 @@ Picture adapted_light(const Image& scene, Encoding encoding, const Layout& layou
                       const Region& region, Shape shape, const Execution& execution) {
   require_pixels(scene);
   // Integers that stand for sRGB can fail none of these checks, and need no gain.
-  const bool whole = scene.sample == Sample::uint8 || scene.sample == Sample::uint16;
-  const Survey levels = whole && encoding == Encoding::srgb ? Survey{} : survey(scene, execution);
+  const bool safe = holds_integers(scene) && encoding == Encoding::srgb;
+  const Survey levels = safe ? Survey{} : survey(scene, execution);
   require(encoding == Encoding::linear || levels.high <= kMostEncoded,
           "sRGB values run from 0 to 1, but the scene's reach ", levels.high,
           "; divide by the value of white, or say that the encoding is linear");

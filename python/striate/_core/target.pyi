@@ -19,6 +19,9 @@ class Viewing:
 def paint_out(
     scene: NDArray[Any], target: _Marks, viewing: Viewing, threads: int, /
 ) -> tuple[int, int, NDArray[np.float64]]: ...
+def changed_mask(
+    scene: NDArray[Any], empty: NDArray[Any], ignore: NDArray[np.uint8] | None, threads: int, /
+) -> NDArray[np.uint8]: ...
 def gabrat(
     scene: NDArray[Any],
     target: _Marks,

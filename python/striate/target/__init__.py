@@ -13,12 +13,12 @@ ignore : array_like, optional
     A mask of rulers, grey cards and the like, whose pixels then have no effect.
 """
 
+from striate.target.changes import changed_mask
 from striate.target.edges import gabrat
 from striate.target.measure import Distinctness, distinctness
 from striate.target.model import PARTS, DistinctnessModel, fit_distinctness
 from striate.target.retouch import empty_scene
 from striate.target.table import DistinctnessTable, distinctness_table
-from striate.target.viewing import changed_mask
 from striate.target.vp import PatternComparison, vp, vp_comparison, vp_subsets
 
 __all__ = [

@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from striate import io
+from striate.target.changes import changed_mask
 from striate.target.edges import gabrat
 from striate.target.measure import distinctness
 from striate.target.model import PARTS, DistinctnessModel
 from striate.target.retouch import empty_scene
-from striate.target.viewing import changed_mask, viewed_pair
+from striate.target.viewing import viewed_pair
 from striate.target.vp import vp_comparison
 
 if TYPE_CHECKING:
@@ -91,7 +92,7 @@ def measure_files(
     elif box:
         target = _box_mask(box, image.shape)
     elif without is not None:
-        target = changed_mask(image, without, ignore=hidden)
+        target = changed_mask(image, without, ignore=hidden, threads=threads)
     else:
         raise ValueError("nothing says where the target is: give a mask, a box or an empty scene")
     seen: dict[str, Any] = {

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from striate._arrays import as_image, thread_count
 from striate._core import target as core
-from striate.target.viewing import WHITE, marks, viewing
+from striate.target.viewing import marks, viewing
 
 
 def empty_scene(
@@ -58,5 +58,7 @@ def empty_scene(
     hole = target[box].view(bool)
     values = patch[:, hole].T if image.ndim == 3 else patch[0][hole]
     empty = np.array(image, order="C")
-    empty[box][hole] = np.rint(values * WHITE[image.dtype]) if image.dtype in WHITE else values
+    if image.dtype.kind == "u":
+        values = np.rint(values * np.iinfo(image.dtype).max)
+    empty[box][hole] = values
     return empty

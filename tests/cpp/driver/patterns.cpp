@@ -112,6 +112,17 @@ SCENARIO_OF(painting) {
   });
 }
 
+SCENARIO_OF(changed_mask) {
+  const Scene scene(trial);
+  const Image empty = trial.one_in(4) ? scene.image : trial.image(scene.image.shape);
+  const auto out = trial.output<std::uint8_t>(empty.shape);
+  bool found = false;
+  trial.call(Heap::untouched, [&](const Execution& how) {
+    found = changed_mask(scene.image, empty, out, scene.viewing.ignore, how);
+  });
+  trial.record(found);
+}
+
 SCENARIO_OF(gabrat) {
   const Scene scene(trial);
   GabRatOptions options{.sigma = trial.real(1, 5)};
