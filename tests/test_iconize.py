@@ -9,7 +9,6 @@ from scipy.optimize import linprog, minimize
 
 from striate import gtt, io, jet
 from striate.cli import main
-from striate.gtt.mosaic import hexagonal_sites
 from striate.jets import derivative_orders
 
 
@@ -23,6 +22,15 @@ def measurement(sigma, order):
     side = 2 * radius + 1
     impulses = np.eye(side * side).reshape(-1, side, side)
     return (jet(impulses, sigma, order)[..., radius, radius] * scaling(sigma, order)).T
+
+
+def hexagonal_sites(shape, distance):
+    def places(size, start, step):
+        return np.unique(np.minimum(np.rint(start + step * np.arange(size + 1)), size - 1))
+
+    rows = enumerate(places(shape[0], 0, distance * np.sqrt(3) / 2))
+    sites = [(y, x) for i, y in rows for x in places(shape[1], i % 2 * distance / 2, distance)]
+    return np.array(sites, int)
 
 
 def gradient(side):
@@ -115,13 +123,36 @@ def test_the_first_order_range_icon_is_a_straight_step():
 @pytest.mark.parametrize(("sigma", "spacing"), [(1, 6), (2.2, 4), (1.5, 2)])
 def test_each_pixel_shows_the_icon_of_its_nearest_site(scene, norm, sigma, spacing):
     scene = scene[:31, :37]
-    sites = np.array([(y, x) for y, xs in hexagonal_sites((31, 37), spacing * sigma) for x in xs])
+    sites = hexagonal_sites(scene.shape, spacing * sigma)
     icons = gtt.patch_icons(jet(scene, sigma, 4)[:, *sites.T].T, sigma, norm)
     offsets = np.indices(scene.shape).reshape(2, -1, 1) - sites.T[:, None]
     nearest = (offsets**2).sum(axis=0).argmin(axis=1)
     dy, dx = offsets[:, range(scene.size), nearest] + icons.shape[-1] // 2
     error = gtt.iconize(scene, sigma, 4, norm, spacing=spacing).ravel() - icons[nearest, dy, dx]
     assert np.abs(error).max() < 2e-3
+
+
+def test_cells_tile_any_image(rng):
+    for _ in range(150):
+        image = rng.random(rng.integers(1, 40, 2))
+        sigma, spacing = (
+            rng.choice([1, 1.25, rng.uniform(1, 3)]),
+            rng.choice([2, 6, rng.uniform(2, 6)]),
+        )
+        sites = hexagonal_sites(image.shape, spacing * sigma)
+        offsets = np.indices(image.shape).reshape(2, -1, 1) - sites.T[:, None]
+        nearest = (offsets**2).sum(axis=0).argmin(axis=1)
+        assert np.abs(offsets[:, range(image.size), nearest]).max() <= np.ceil(4 * sigma)
+        levels = jet(image, sigma, 0)[0, *sites[nearest].T]
+        found = gtt.iconize(image, sigma, 0, "variance", spacing=spacing)
+        np.testing.assert_allclose(found.ravel(), levels, atol=1e-6)
+
+
+@pytest.mark.parametrize("norm", gtt.NORMS)
+def test_an_icon_does_not_depend_on_those_solved_beside_it(rng, norm):
+    jets = rng.normal(size=(11, 15)) * (rng.random((11, 15)) < 0.5) * (np.arange(11) != 3)[:, None]
+    alone = [gtt.patch_icons(one, 1.5, norm) for one in jets]
+    np.testing.assert_array_equal(gtt.patch_icons(jets, 1.5, norm), alone)
 
 
 @pytest.mark.parametrize("norm", gtt.NORMS)

@@ -6,9 +6,8 @@
 #include <random>
 #include <vector>
 
+#include "striate/icons.hpp"
 #include "striate/jet.hpp"
-#include "striate/metamers.hpp"
-#include "striate/patches.hpp"
 #include "striate/structure.hpp"
 
 using namespace striate;
@@ -106,36 +105,17 @@ TEST_CASE("jets refuse wrong outputs, and can be cancelled") {
                   Cancelled);
 }
 
-TEST_CASE("the metamer solvers simplify a ramp and keep its slope") {
-  constexpr Index kSide = 7;
-  const std::vector<double> filters{.05, .1,  .2,  .3, .2, .1, .05,  //
-                                    -.1, -.2, -.2, 0,  .2, .2, .1};
-  const auto ramp = drawn({kSide, kSide}, [](double x, double) { return x - 3; });
-  for (const auto minimise : {minimise_range, minimise_total_variation}) {
-    auto patch = ramp;
-    minimise({filters.data(), {2, kSide}}, {patch.data(), 1, {kSide, kSide}}, {});
-    double slope = 0;
-    for (Index k = 0; k < kSide * kSide; ++k) {
-      slope += patch[k] * filters[k / kSide] * filters[kSide + k % kSide];
-    }
-    CHECK(slope == doctest::Approx(1.8).epsilon(1e-3));
-    CHECK(patch[3 * kSide + 6] == doctest::Approx(patch[3 * kSide + 5]).epsilon(0.02));
+TEST_CASE("the simplest icon of a slope is a step, and has that slope") {
+  const float slope[] = {0.5F, 0.2F, 0};
+  const Index side = icon_side(1.5);
+  for (const Norm norm : {Norm::range, Norm::total_variation}) {
+    std::vector<float> icon(side * side);
+    std::vector<float> measured(3 * side * side);
+    patch_icons({slope, {1, 3}}, 1.5, norm, {icon.data(), 1, {side, side}});
+    jet(Image(icon.data(), {side, side}), 1.5, 1, {measured.data(), 3, {side, side}});
+    const Index centre = side * side / 2;
+    CHECK(measured[centre] == doctest::Approx(0.5).epsilon(1e-4));
+    CHECK(measured[side * side + centre] == doctest::Approx(0.2).epsilon(1e-4));
+    CHECK(icon[centre + 3] == doctest::Approx(icon[centre + 2]).epsilon(0.02));
   }
-}
-
-TEST_CASE("patches are read along their own axes") {
-  const Shape shape{12, 12};
-  const auto pixels = drawn(shape, [](double x, double y) { return x + 10 * y; });
-  const float offsets[] = {0, 2, 0, 0, 0, 1};
-  double frame[] = {5.25, 6, 0, 1, -1, 0};
-  float out[3];
-  const auto read = [&] {
-    read_patches({pixels.data(), shape}, {offsets, {2, 3}}, {frame, {1, 6}}, {out, {1, 3}});
-  };
-  read();
-  CHECK(out[0] == doctest::Approx(0.25));
-  CHECK(out[1] == doctest::Approx(20.25));
-  CHECK(out[2] == doctest::Approx(-0.75));
-  frame[0] = 9.5;
-  CHECK_THROWS_AS(read(), std::invalid_argument);
 }

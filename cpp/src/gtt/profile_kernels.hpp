@@ -1,4 +1,4 @@
-// The loops over the samples of profiles, and over the pixels of the quad tree.
+// The loops over the samples of profiles.
 #pragma once
 
 #include "runtime/dispatch.hpp"
@@ -26,10 +26,6 @@ struct ProfileKernels {
   // Writes `dims` coordinates to the row of each line that has one. `projection` is square.
   static void project(const Plane& plane, const float* projection, const Line* lines, Index count,
                       Index dims, float* out, Index out_stride);
-
-  // out[i] = Σ taps[k] rows[k][i].
-  static void blend(const float* const* rows, const float* taps, Index count, Index length,
-                    float* out);
 };
 
 }  // namespace striate

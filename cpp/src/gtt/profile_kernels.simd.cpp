@@ -128,18 +128,6 @@ void ProfileKernels<level>::project(const Plane& plane, const float* projection,
   }
 }
 
-template <Simd level>
-void ProfileKernels<level>::blend(const float* const* rows, const float* taps, Index count,
-                                  Index length, float* out) {
-  // Every pixel takes the same instructions, so a flat region stays exactly flat.
-  for (Index i = 0; i < length; ++i) out[i] = 0;
-  for (Index k = 0; k < count; ++k) {
-    const float* row = rows[k];
-    const float tap = taps[k];
-    for (Index i = 0; i < length; ++i) out[i] += tap * row[i];
-  }
-}
-
 template struct ProfileKernels<kLevel>;
 
 }  // namespace striate

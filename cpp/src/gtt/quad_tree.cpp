@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "gtt/blend.hpp"
 #include "gtt/light.hpp"
-#include "gtt/profile_kernels.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
@@ -58,7 +58,7 @@ void blur(const float* in, Index rows, Index columns, double sigma, float* out,
     std::vector<float> line(kStep * length);    // Blurred vertically, with its reflections.
     std::vector<float> phases(kStep * length);  // Its even pixels, then its odd ones.
     const auto blend = [&](Index size, float* to) {
-      dispatch<ProfileKernels>(
+      dispatch<BlendKernels>(
           [&](auto k) { k.blend(sources.data(), taps.data(), count, size, to); });
     };
     for (Index row = task * kRowsPerTask; row < std::min(out_rows, (task + 1) * kRowsPerTask);

@@ -5,9 +5,8 @@ from striate.gtt.classes import CLASSES, classify, plot_classes
 from striate.gtt.controls import Controls, run_controls
 from striate.gtt.icons import NORMS, icon
 from striate.gtt.leaves import dead_leaves
-from striate.gtt.metamers import patch_icons
 from striate.gtt.model import TemplateModel
-from striate.gtt.mosaic import iconize
+from striate.gtt.mosaic import iconize, patch_icons
 from striate.gtt.parameters import fit_templates, step_blur
 from striate.gtt.patches import PatchStudy, ml_patches
 from striate.gtt.profiles import ml_profiles

@@ -26,63 +26,65 @@ def _cross(a: _Vector, b: _Vector) -> _Vector:
 
 
 def _from_jumps(jumps: _Vector) -> _Vector:
-    return np.concatenate([[0.0], np.cumsum(jumps)])
+    return np.concatenate([np.zeros((len(jumps), 1)), jumps.cumsum(axis=1)], axis=1)
 
 
-def _least_variance(target: _Vector) -> _Vector:
+# Each minimiser takes rows of (m1, m2) to profiles. These parts of them depend on no target.
+_UNIT_PROFILES = np.linalg.pinv(_IMPULSES).T
+_UNIT_JUMPS = np.linalg.pinv(_STEPS).T
+_TURNS = _cross(_IMPULSES[:, :, None], _IMPULSES[:, None, :])
+_PAIRS = np.array(np.triu_indices(SAMPLES - 1, k=1))
+_PAIR_AREAS = _cross(_STEPS[:, _PAIRS[0]], _STEPS[:, _PAIRS[1]])
+
+
+def _least_variance(targets: _Vector) -> _Vector:
     """Section 2.1: a weighted sum of the derivative filters."""
-    return np.asarray(np.linalg.pinv(_IMPULSES) @ target)
+    return np.asarray(targets @ _UNIT_PROFILES)
 
 
-def _least_roughness(target: _Vector) -> _Vector:
+def _least_roughness(targets: _Vector) -> _Vector:
     """Section 2.4: the same for the jumps, which gives a Gaussian plus an error function."""
-    return _from_jumps(np.linalg.pinv(_STEPS) @ target)
+    return _from_jumps(targets @ _UNIT_JUMPS)
 
 
-def _least_range(target: _Vector) -> _Vector:
+def _least_range(targets: _Vector) -> _Vector:
     """Section 2.2: two values, and one sample in between where a jump falls inside it.
 
     The jets of all profiles within ±1 fill a polygon with a pair of sides parallel to each
     sample's impulse. The ray through the target leaves by the side that it meets first. Along
     that side one sample varies, and all others are at ±1.
     """
-    turns = _cross(_IMPULSES[:, :, None], _IMPULSES[:, None, :])
-    half_ranges = _cross(_IMPULSES, target) / np.abs(turns).sum(axis=1)
-    free = np.argmax(np.abs(half_ranges))
-    profile: _Vector = half_ranges[free] * np.sign(turns[free])
-    impulse = _IMPULSES[:, free]
-    profile[free] = impulse @ (target - _IMPULSES @ profile) / (impulse @ impulse)
-    return profile
+    half_ranges = _cross(_IMPULSES, targets.T[..., None]) / np.abs(_TURNS).sum(axis=1)
+    rows, free = np.arange(len(targets)), np.abs(half_ranges).argmax(axis=1)
+    profiles: _Vector = half_ranges[rows, free, None] * np.sign(_TURNS[free])
+    impulses, missing = _IMPULSES.T[free], targets - profiles @ _IMPULSES.T
+    profiles[rows, free] = (impulses * missing).sum(axis=1) / (impulses**2).sum(axis=1)
+    return profiles
 
 
-def _least_total_variation(target: _Vector) -> _Vector:
+def _least_total_variation(targets: _Vector) -> _Vector:
     """Section 2.3: two constraints need at most two jumps, so take the cheapest pair.
 
     Jumps on either side of one sample are the paper's single jump, falling inside that sample.
     """
-    pairs = np.array(np.triu_indices(SAMPLES - 1, k=1))
-    left, right = _STEPS[:, pairs[0]], _STEPS[:, pairs[1]]
-    heights = np.stack([_cross(target, right), _cross(left, target)]) / _cross(left, right)
-    best = np.argmin(np.abs(heights).sum(axis=0))
-    jumps = np.zeros(SAMPLES - 1)
-    jumps[pairs[:, best]] = heights[:, best]
+    jumps = np.zeros((len(targets), SAMPLES - 1))
+    for target, row in zip(targets, jumps, strict=True):
+        heights = _cross(target, _STEPS)[_PAIRS[::-1]] / _PAIR_AREAS
+        best = np.abs(heights).sum(axis=0).argmin()
+        row[_PAIRS[:, best]] = heights[:, best] * (1, -1)
     return _from_jumps(jumps)
 
 
-_MINIMISERS = {
-    "variance": _least_variance,
-    "range": _least_range,
-    "total-variation": _least_total_variation,
-    "roughness": _least_roughness,
-}
+_MINIMISERS = (_least_variance, _least_range, _least_total_variation, _least_roughness)
 NORMS: tuple[Norm, ...] = ("variance", "range", "total-variation", "roughness")
 """The paper's four meanings of "simplest", in the order of its figure 4."""
 
 
-def check_norm(norm: str) -> None:
-    """Raise ValueError unless `norm` is one of `NORMS`."""
+def norm_index(norm: Norm) -> int:
+    """Return the place of `norm` in `NORMS`, which is also the core's order."""
     if norm not in NORMS:
         raise ValueError(f"norm must be one of {', '.join(map(repr, NORMS))}; got {norm!r}")
+    return NORMS.index(norm)
 
 
 def icon(phase: ArrayLike, norm: Norm) -> NDArray[np.float64]:
@@ -117,10 +119,10 @@ def icon(phase: ArrayLike, norm: Norm) -> NDArray[np.float64]:
     >>> icon([-1.0, 0.0, 1.0], "range").shape
     (3, 64)
     """
-    check_norm(norm)
+    minimise = _MINIMISERS[norm_index(norm)]
     phases = np.asarray(phase, dtype=np.float64)
     if not np.isfinite(phases).all():
         raise ValueError("phase must be finite, in radians")
     targets = canonical_jet(phases.ravel())[:, 1:]
-    profiles = np.reshape([_MINIMISERS[norm](t) for t in targets], (*phases.shape, SAMPLES))
+    profiles = minimise(targets).reshape(*phases.shape, SAMPLES)
     return np.asarray(profiles - (profiles @ FILTERS[0])[..., None])

@@ -1,38 +1,50 @@
-"""An image redrawn from its jets on a hexagonal grid: figure 2 of the GTT paper."""
+"""The simplest patches that have a 2-D jet, and images redrawn from them: the paper's figure 2."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from striate._arrays import as_image
-from striate.gtt.icons import Norm, check_norm
-from striate.gtt.metamers import icon_radius, patch_icons
-from striate.jets import jet
-
-_SPACINGS = (2, 6)  # beyond 6 sigma, a cell would outgrow its icon
+from striate._arrays import as_image, as_numbers, output, split_shape, thread_count
+from striate._core import icons as _icons
+from striate.gtt.icons import Norm, norm_index
 
 
-def hexagonal_sites(
-    shape: tuple[int, ...], distance: float
-) -> Iterator[tuple[int, NDArray[np.intp]]]:
-    """Yield each row of a hexagonal grid that covers an image: its y, and its sites' x.
+def patch_icons(
+    jets: ArrayLike, sigma: float, norm: Norm = "total-variation", *, threads: int | None = None
+) -> NDArray[np.float32]:
+    """Return, for each 2-D jet, the square patch of least norm that measures to it.
 
-    Sites are about `distance` apart. Each lies on the pixel nearest to its ideal place.
+    Parameters
+    ----------
+    jets : array_like, shape (..., terms)
+        L, Lx, Ly, ... as from `striate.jet`, but along the last axis: 1, 3, 6, 10 or 15 of them.
+    sigma : float
+        The jets' scale, from 1 to 32 pixels.
+    norm : {"variance", "range", "total-variation", "roughness"}
+        What to minimise. Total variation sums the gradient's length, and roughness its square.
+    threads : int, optional
+        The default is ``STRIATE_THREADS``, else all CPUs.
+
+    Returns
+    -------
+    ndarray of float32, shape (..., 2 r + 1, 2 r + 1)
+        With r = ceil(4 σ). `striate.jet` of an icon gives back its jet at the central pixel.
 
     Examples
     --------
-    >>> [(y, xs.tolist()) for y, xs in hexagonal_sites((8, 17), 8)]
-    [(0, [0, 8, 16]), (7, [4, 12, 16])]
+    >>> from striate import jet
+    >>> bar = patch_icons([0.5, 0, 0, -0.1, 0, 0], sigma=2, norm="range")
+    >>> jet(bar, 2)[:, 8, 8].round(3) + 0
+    array([ 0.5,  0. ,  0. , -0.1,  0. ,  0. ], dtype=float32)
     """
-
-    def places(size: int, start: float, step: float) -> NDArray[np.intp]:
-        count = max(0, math.ceil((size - 1 - start) / step)) + 1
-        return np.unique(np.minimum(np.rint(start + step * np.arange(count)), size - 1)).astype(int)
-
-    for row, y in enumerate(places(shape[0], 0, distance * math.sqrt(3) / 2)):
-        yield int(y), places(shape[1], row % 2 * distance / 2, distance)
+    index, side = norm_index(norm), _icons.icon_side(sigma)
+    values = np.atleast_1d(as_numbers(jets, "jets")).astype(np.float32, order="C")
+    *batch, terms = values.shape
+    icons = output(None, (*batch, side, side), np.float32, values)
+    rows = values.reshape(math.prod(batch), terms)
+    _icons.patch_icons(rows, sigma, index, icons, thread_count(threads))
+    return icons
 
 
 def iconize(
@@ -76,23 +88,7 @@ def iconize(
     >>> bool(np.mean((redrawn > 0.5) == disk) > 0.99)
     True
     """
-    check_norm(norm)
-    radius = icon_radius(sigma)
-    if not _SPACINGS[0] <= spacing <= _SPACINGS[1]:
-        raise ValueError(f"spacing is {spacing}; it must be from {_SPACINGS[0]} to {_SPACINGS[1]}")
-    jets = jet(as_image(image), sigma, order, threads=threads)
-    mosaic = np.zeros(jets.shape[1:], np.float32)
-    nearest = np.full(mosaic.shape, np.iinfo(np.uint16).max, np.uint16)
-    columns = np.arange(jets.shape[2])
-
-    for y, xs in hexagonal_sites(mosaic.shape, spacing * sigma):
-        icons = patch_icons(jets[:, y, xs].T, sigma, norm, threads=threads)
-
-        rows = np.arange(max(y - radius, 0), min(y + radius + 1, len(mosaic)))
-        site = np.searchsorted((xs[:-1] + xs[1:]) / 2, columns)
-        dy, dx = (rows - y)[:, None], columns - xs[site]
-        distance = dy**2 + dx**2
-        closer = distance < nearest[rows]
-        mosaic[rows] = np.where(closer, icons[site, radius + dy, radius + dx], mosaic[rows])
-        nearest[rows] = np.minimum(distance, nearest[rows])
+    index, pixels = norm_index(norm), as_image(image)
+    mosaic = output(None, split_shape(pixels)[1], np.float32, pixels)
+    _icons.iconize(pixels, sigma, order, index, spacing, mosaic, thread_count(threads))
     return mosaic

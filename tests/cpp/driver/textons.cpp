@@ -1,9 +1,10 @@
-// Scenarios for sampling profiles and patches, and for metamers.
+// Scenarios for sampling profiles and patches, and for icons.
 #include <cmath>
 #include <numbers>
 #include <optional>
 
-#include "striate/metamers.hpp"
+#include "striate/icons.hpp"
+#include "striate/jet.hpp"
 #include "striate/patches.hpp"
 #include "striate/profiles.hpp"
 #include "striate/quad_tree.hpp"
@@ -85,19 +86,18 @@ SCENARIO_OF(patches) {
              [&](const Execution& how) { read_patches(image, offsets, places, out, how); });
 }
 
-SCENARIO_OF(metamers) {
-  const Index side = trial.between(5, 12);
-  const Shape shape{trial.between(1, 4), side};
-  const auto filters = trial.input<double>(shape, cosines(shape));
-  const auto patches = trial.outputs<float>(trial.between(1, 19), {side, side});
-  const std::vector<double> start = trial.content({patches.planes * side, side});
-  const bool range = trial.one_in(2);
-  trial.call(Heap::used, [&](const Execution& how) {
-    for (Index i = 0; i < std::ssize(start); ++i) {
-      patches[i / side / side](i / side % side, i % side) = static_cast<float>(start[i]);
-    }
-    range ? minimise_range(filters, patches, how) : minimise_total_variation(filters, patches, how);
-  });
+SCENARIO_OF(icons) {
+  const double sigma = trial.real(1, 1.3);
+  const IconOptions options{trial.integer(0, kMaxJetOrder), static_cast<Norm>(trial.between(0, 3)),
+                            trial.real(2, 6)};
+  const Shape shape{trial.between(1, 19), jet_terms(options.order)};
+  const auto jets = trial.input<float>(shape, trial.content(shape));
+  const auto icons = trial.outputs<float>(shape.rows, {icon_side(sigma), icon_side(sigma)});
+  trial.call(Heap::used,
+             [&](const Execution& how) { patch_icons(jets, sigma, options.norm, icons, how); });
+  const Image image = trial.image(trial.shape(1, 12));
+  const auto out = trial.output<float>(image.shape);
+  trial.call(Heap::used, [&](const Execution& how) { iconize(image, sigma, out, options, how); });
 }
 
 }  // namespace

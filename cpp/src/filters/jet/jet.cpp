@@ -1,7 +1,5 @@
 #include "striate/jet.hpp"
 
-#include <cmath>
-
 #include "filters/jet/stream.hpp"
 #include "runtime/batch.hpp"
 #include "runtime/require.hpp"
@@ -9,14 +7,9 @@
 namespace striate {
 namespace {
 
-// Unlike a band-pass filter, a jet includes the image's level, so that too must fit float32.
 void write_checked(const Image& image, double sigma, int order, bool profile, Stack<float> out,
                    const Execution& execution) {
-  const Survey levels = robust_survey(image, execution);
-  require_float_range(levels);
-  require(std::abs(levels.mean) < 1e38, "the image's values are about ", levels.mean,
-          ", too large for float32 results, so rescale the image");
-  write_jet({image, levels, sigma, order, profile}, out, execution);
+  write_jet({image, survey_for_values(image, execution), sigma, order, profile}, out, execution);
 }
 
 }  // namespace

@@ -225,6 +225,14 @@ void run(const JetTask& task, const Destination& to, const Execution& execution)
 
 }  // namespace
 
+Survey survey_for_values(const Image& image, const Execution& execution) {
+  const Survey levels = robust_survey(image, execution);
+  require_float_range(levels);
+  require(std::abs(levels.mean) < 1e38, "the image's values are about ", levels.mean,
+          ", too large for float32 results, so rescale the image");
+  return levels;
+}
+
 void require_jet(double sigma, int order) {
   require_within("sigma", sigma, kMinSigma, kMaxSigma);
   require_within("order", order, 0, kMaxJetOrder);

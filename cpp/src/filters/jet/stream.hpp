@@ -27,6 +27,9 @@ class JetSink {
   ~JetSink() = default;
 };
 
+// Unlike a band-pass filter, a jet includes the image's level, so that too must fit float32.
+Survey survey_for_values(const Image& image, const Execution& execution);
+
 void require_jet(double sigma, int order);
 
 // Checks that an output has `each` planes of the images' shape for every image.

@@ -1,0 +1,121 @@
+#include "gtt/icons/basis.hpp"
+
+#include <Eigen/Cholesky>
+#include <Eigen/Core>
+#include <cmath>
+#include <numbers>
+
+#include "gtt/blend.hpp"
+#include "striate/icons.hpp"
+
+namespace striate {
+namespace {
+
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+// One column for each derivative.
+MatrixXd centre_filters(double sigma, int order, Index side) {
+  const Eigen::MatrixXf impulses = Eigen::MatrixXf::Identity(side, side);
+  std::vector<float> responses(side * (order + 1) * side);
+  const Stack<float> jets(responses.data(), side, {order + 1, side});
+  profile_jets(Image(impulses.data(), {side, side}), sigma, order, jets, {.threads = 1});
+  MatrixXd filters(side, order + 1);
+  for (int n = 0; n <= order; ++n) {
+    for (Index x = 0; x < side; ++x) filters(x, n) = jets[x](n, side / 2);
+    const double sum = filters.col(n).sum();
+    if (n == 0) filters.col(0) /= sum;
+    if (n > 0) filters.col(n) -= sum * filters.col(0);
+  }
+  return filters;
+}
+
+// The orthonormal cosines diagonalise the Laplacian of a patch with free edges.
+class InverseLaplacian {
+ public:
+  explicit InverseLaplacian(Index side) : cosines_(side, side), gains_(side, side) {
+    const double step = std::numbers::pi / static_cast<double>(side);
+    for (Index k = 0; k < side; ++k) {
+      for (Index x = 0; x < side; ++x) {
+        cosines_(x, k) = std::cos(step * k * (x + 0.5));
+        gains_(x, k) = x + k == 0 ? 0 : 1 / (4 - 2 * std::cos(step * k) - 2 * std::cos(step * x));
+      }
+      cosines_.col(k).normalize();
+    }
+  }
+
+  // Of the outer product of two filters.
+  [[nodiscard]] MatrixXd operator()(const VectorXd& across, const VectorXd& down) const {
+    const MatrixXd spectrum = (cosines_.transpose() * across) * (down.transpose() * cosines_);
+    return cosines_ * spectrum.cwiseProduct(gains_) * cosines_.transpose();
+  }
+
+ private:
+  MatrixXd cosines_;
+  MatrixXd gains_;
+};
+
+// Variance and roughness are quadratic. By Lagrange's method, their icons are sums of the filters:
+// as they stand, or under the inverse Laplacian.
+MatrixXd unit_icons(const MatrixXd& filters, bool smoothest) {
+  const Index side = filters.rows();
+  const auto order = static_cast<int>(filters.cols() - 1);
+  const InverseLaplacian smoothed(smoothest ? side : 0);
+  MatrixXd measures(side * side, jet_terms(order) - 1);
+  MatrixXd shapes(side * side, jet_terms(order) - 1);
+  for (int i = 0; i <= order; ++i) {
+    for (int j = i == 0 ? 1 : 0; i + j <= order; ++j) {
+      const MatrixXd outer = filters.col(i) * filters.col(j).transpose();
+      const MatrixXd shape = smoothest ? smoothed(filters.col(i), filters.col(j)) : outer;
+      measures.col(jet_index(i, j) - 1) = outer.reshaped();
+      shapes.col(jet_index(i, j) - 1) = shape.reshaped();
+    }
+  }
+  const MatrixXd responses = shapes.transpose() * measures;
+  MatrixXd icons = responses.ldlt().solve(shapes.transpose()).transpose();
+  const MatrixXd blur = filters.col(0) * filters.col(0).transpose();
+  for (auto icon : icons.colwise()) icon.array() -= icon.dot(blur.reshaped());
+  return icons;
+}
+
+}  // namespace
+
+void IconBasis::design(double scale, int highest, bool smoothest) {
+  if (sigma == scale && order == highest && smooth == smoothest) return;
+  side = icon_side(scale);
+  sigma = 0;  // until all is ready
+  const MatrixXd columns = centre_filters(scale, highest, side);
+  filters.assign(columns.data(), columns.data() + columns.size());
+  filters.resize(kIconFilters * side);
+  const Eigen::MatrixXf icons =
+      highest == 0 ? Eigen::MatrixXf() : unit_icons(columns, smoothest).cast<float>().eval();
+  units.assign(icons.data(), icons.data() + icons.size());
+  order = highest;
+  smooth = smoothest;
+  sigma = scale;
+}
+
+IconJet IconBasis::measure(const float* icon) const {
+  IconJet jet{};
+  for (Index y = 0; y < side; ++y) {
+    const auto row = Eigen::VectorXf::Map(icon + y * side, side).cast<double>();
+    for (int i = 0; i <= order; ++i) {
+      const double across = row.dot(VectorXd::Map(filter(i), side));
+      for (int j = 0; i + j <= order; ++j) jet[jet_index(i, j)] += across * filter(j)[y];
+    }
+  }
+  return jet;
+}
+
+void IconBasis::combine(const IconJet& jet, float* icon) const {
+  const int count = jet_terms(order) - 1;
+  const float* rows[kIconTerms];
+  float amounts[kIconTerms];
+  for (int k = 0; k < count; ++k) {
+    rows[k] = &units[k * side * side];
+    amounts[k] = static_cast<float>(jet[k + 1]);
+  }
+  dispatch<BlendKernels>([&](auto k) { k.blend(rows, amounts, count, side * side, icon); });
+}
+
+}  // namespace striate
