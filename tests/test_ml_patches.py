@@ -42,17 +42,47 @@ def axes_at(angles, handedness):
     return np.stack([c, s, -handedness * s, handedness * c], axis=1)
 
 
-def test_patches_are_bilinear_samples(rng):
-    image = rng.random((40, 57), np.float32)
-    places = rng.uniform(9.1, (46.9, 29.9), (300, 2))
-    axes = axes_at(rng.uniform(0, 7, 300), rng.choice([-1, 1], 300))
-    x, y = places.T[..., None] + np.einsum("nij,ik->jnk", axes.reshape(-1, 2, 2), disk.OFFSETS)
-    centres = image[*np.rint(places.T[::-1]).astype(int)]
-    found = core.read(image, disk.OFFSETS, np.hstack([places, axes]), 2) + centres[:, None]
-    np.testing.assert_allclose(found, map_coordinates(image, [y, x], order=1), atol=1e-5)
-    for outside in (8.5, 47.5, np.nan):
-        with pytest.raises(ValueError, match="not inside"):
-            core.read(image, disk.OFFSETS, np.array([[outside, 20, 1, 0, 0, 1]]), 1)
+def shapes_of(jets):
+    """Polarity, bend and twist, from the eigenvectors of the Hessian."""
+    _, gx, gy, mean, axial, diagonal = jets.T
+    values, vectors = np.linalg.eigh(np.transpose([[axial, diagonal], [diagonal, -axial]]))
+    slope, bent = np.hypot(gx, gy), values[:, 1]
+    twist = np.arccos(np.abs(gx * vectors[:, 0, 1] + gy * vectors[:, 1, 1]).clip(0, slope) / slope)
+    return np.stack([np.arctan2(mean, np.hypot(slope, bent)), np.arctan2(bent, slope), twist], 1)
+
+
+def read(image, frames):
+    offsets = np.einsum("nij,ik->jnk", frames[:, 2:].reshape(-1, 2, 2), disk.OFFSETS)
+    x, y = frames[:, :2].T[..., None] + offsets
+    return map_coordinates(image.astype(float), [y, x], order=1)
+
+
+@pytest.fixture
+def drawn(rng):
+    """An image, cells, and patches with their frames and cells, all samples kept."""
+    image = gaussian_filter(rng.random((60, 77), np.float32), 1)
+    basis = (*disk.basis(2)[:2], np.eye(253, dtype=np.float32), 2)
+    cells = core.fit_cells(core.sample_jets([image], basis, 6000, 0, 2)[0], (5, 4, 3), 2)
+    patches, frames, starts = core.sample([image], basis, cells, 600, 1, 2)
+    return image, cells, patches, frames, np.repeat(range(60), np.diff(starts))
+
+
+def test_patches_are_bilinear_samples_in_canonical_form(drawn):
+    image, _, patches, frames, _ = drawn
+    samples = read(image, frames)
+    measured = samples @ disk.FILTERS.T
+    found = patches * np.linalg.norm(measured[:, 1:], axis=1)[:, None] + measured[:, :1]
+    np.testing.assert_allclose(found, samples, atol=1e-5)
+    np.testing.assert_allclose(np.ptp(frames[:, :2], axis=0), [57.8, 40.8], atol=1)
+
+
+def test_levels_are_sampled_by_the_room_that_they_have(rng):
+    levels = [rng.random(shape, np.float32) for shape in [(100, 100), (50, 50), (19, 90)]]
+    frames = core.sample(levels, disk.basis(1), None, 1000, 0, 1)[1]
+    coarser = np.hypot(frames[:, 2], frames[:, 3]).round() == 2
+    assert coarser.mean() == pytest.approx(30.8**2 / (30.8**2 + 80.8**2), abs=1e-3)
+    with pytest.raises(ValueError, match="each side needs 20"):
+        core.sample(levels[2:], disk.basis(1), None, 1000, 0, 1)
 
 
 def test_the_filters_are_the_jet_cut_off_at_the_rim(rng):
@@ -66,25 +96,39 @@ def test_the_filters_are_the_jet_cut_off_at_the_rim(rng):
 
 
 def test_a_shape_is_all_that_rotation_reflection_and_contrast_leave(rng, jets):
-    shape = shapes.shapes_of(jets)
+    def own_shapes(some):
+        cells = (core.fit_cells(np.float32([one]), (1, 1, 1), 1) for one in some[:300])
+        return np.concatenate([centres for *_, centres in cells])
+
     axes = axes_at(rng.uniform(0, 7, len(jets)), rng.choice([-1, 1], len(jets)))
-    np.testing.assert_allclose(shapes.shapes_of(3 * turned(jets, axes)), shape, atol=1e-9)
-    upright = turned(jets, shapes.aligning_axes(jets, shape))[:, 1:]
-    upright /= np.linalg.norm(upright, axis=1, keepdims=True)
-    np.testing.assert_allclose(upright, shapes.canonical_jets(shape)[:, 1:], atol=1e-9)
+    shape = shapes_of(jets)
+    for seen in jets, 3 * turned(jets, axes):
+        np.testing.assert_allclose(own_shapes(seen), shape[:300], atol=1e-5)
+    np.testing.assert_allclose(shapes_of(shapes.canonical_jets(shape)), shape, atol=1e-9)
 
 
-def test_cells_are_equal_and_patches_are_turned_nearest_to_their_centres(jets):
-    shape = shapes.shapes_of(jets)
-    cells = shapes.Cells.fit(shape, (5, 4, 3))
-    assert (np.bincount(cells.index(shape)) == 100).all()
-    assert (cells.index(cells.centres) == np.arange(60)).all()
+def test_cells_are_equal_boxes_about_their_medians(jets):
+    cells = core.fit_cells(np.float32(jets), (5, 4, 3), 2)
+    homes, centres = core.classify(np.float32(jets), cells, 2)[0], np.array(cells[2])
+    assert (np.bincount(homes) == 100).all()
+    assert (
+        core.classify(np.float32(shapes.canonical_jets(centres)), cells, 1)[0] == range(60)
+    ).all()
+    shape = shapes_of(jets)
+    medians = [np.sort(shape[homes == cell], axis=0)[50] for cell in range(60)]
+    np.testing.assert_allclose(centres, medians, atol=1e-5)
+    assert (np.diff(homes[shape[:, 0].argsort()] // 12) >= 0).all()
 
-    jets, centres = jets[:300], cells.centres[cells.index(shape[:300])]
-    targets = shapes.canonical_jets(centres) / np.linalg.norm(jets[:, 1:], axis=1, keepdims=True)
-    tried = (axes_at(np.full(300, a), h) for a in np.linspace(0, 6.28, 300) for h in (1, -1))
+
+def test_patches_are_turned_nearest_to_their_cells_centres(drawn):
+    image, cells, _, frames, homes = drawn
+    jets = read(image, np.c_[frames[:, :2], np.tile([1, 0, 0, 1], (600, 1))]) @ disk.FILTERS.T
+    assert (core.classify(np.float32(jets), cells, 1)[0] == homes).all()
+    targets = shapes.canonical_jets(np.array(cells[2])[homes])
+    targets /= np.linalg.norm(jets[:, 1:], axis=1, keepdims=True)
+    tried = (axes_at(np.full(600, a), h) for a in np.linspace(0, 6.28, 300) for h in (1, -1))
     best = np.max([(turned(jets, axes) * targets).sum(axis=1) for axes in tried], axis=0)
-    ours = (turned(jets, shapes.aligning_axes(jets, centres)) * targets).sum(axis=1)
+    ours = (turned(jets, frames[:, 2:]) * targets).sum(axis=1)
     assert (best - ours).max() < 1e-3
 
 
@@ -125,12 +169,6 @@ def test_modes_have_their_cells_jets_and_rest_on_their_only_image(leaves):
     assert study.counts.max() < 1.4 * study.counts.min()
     assert study.effective_images == pytest.approx(1)
     assert study.fragile.all()
-
-
-def test_an_image_sampled_in_parts_is_still_one_image(leaves):
-    study = gtt.ml_patches(leaves[0], count=51_000, repeats=1, cells=(5, 2, 1))
-    assert study.counts.sum() == 51_000
-    assert study.effective_images == pytest.approx(1)
 
 
 def test_only_the_seed_changes_the_result(leaves):

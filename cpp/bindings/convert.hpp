@@ -34,6 +34,14 @@ View<const T> to_view(const Array<T>& matrix) {
 }
 
 template <class T>
+std::vector<View<const T>> to_views(const std::vector<Array<T>>& matrices) {
+  std::vector<View<const T>> views;
+  views.reserve(matrices.size());
+  for (const Array<T>& matrix : matrices) views.push_back(to_view(matrix));
+  return views;
+}
+
+template <class T>
 View<T> to_mutable_view(Array<T>& matrix) {
   return {matrix.mutable_data(), to_view(matrix).shape()};
 }

@@ -13,9 +13,7 @@ Array<T> to_array(const std::vector<T>& values) {
 template <class T>
 py::tuple find(const std::vector<Array<T>>& pieces, double pessimism, double shrinkage, int starts,
                const Array<double>& metric, double tolerance, int max_iterations, int threads) {
-  std::vector<View<const T>> views;
-  views.reserve(pieces.size());
-  for (const Array<T>& piece : pieces) views.push_back(to_view(piece));
+  const std::vector<View<const T>> views = to_views(pieces);
   const ModeOptions options{pessimism, shrinkage,
                             starts,    {metric.data(), metric.data() + metric.size()},
                             tolerance, max_iterations};

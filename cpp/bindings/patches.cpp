@@ -5,21 +5,71 @@
 namespace striate::python {
 namespace {
 
-using namespace pybind11::literals;
+// Python holds these as tuples, which any executor can pickle.
+using Basis = std::tuple<Array<float>, Array<float>, Array<float>, int>;
+using Cells =
+    std::tuple<std::array<Index, 3>, std::array<std::vector<float>, 3>, std::vector<JetShape>>;
 
-Array<float> read(const Array<float>& image, const Array<float>& offsets,
-                  const Array<double>& frames, int threads) {
-  const auto pixels = to_view(image);
-  const auto samples = to_view(offsets);
-  const auto places = to_view(frames);
-  Array<float> patches({places.rows, samples.columns});
-  const auto out = to_mutable_view(patches);
-  released(threads, [&](const Execution& how) { read_patches(pixels, samples, places, out, how); });
-  return patches;
+PatchBasis to_basis(const Basis& basis) {
+  const auto& [offsets, filters, projection, order] = basis;
+  return {to_view(offsets), to_view(filters), to_view(projection), order};
+}
+
+PatchCells to_cells(const std::optional<Cells>& cells) {
+  if (!cells) return {};
+  return {std::get<0>(*cells), std::get<1>(*cells), std::get<2>(*cells)};
+}
+
+Cells fit_cells(const Array<float>& jets, std::array<Index, 3> grid, int threads) {
+  const auto rows = to_view(jets);
+  const PatchCells cells =
+      released(threads, [&](const Execution& how) { return fit_patch_cells(rows, grid, how); });
+  return {cells.grid, cells.cuts, cells.centres};
+}
+
+py::tuple classify(const Array<float>& jets, const std::optional<Cells>& cells, int threads) {
+  const auto rows = to_view(jets);
+  Array<std::int32_t> homes(rows.rows);
+  Array<std::uint8_t> features(rows.rows);
+  const std::span first(homes.mutable_data(), rows.rows);
+  const std::span second(features.mutable_data(), rows.rows);
+  released(threads, [&](const Execution& how) {
+    classify_patch_jets(rows, to_cells(cells), first, second, how);
+  });
+  return py::make_tuple(homes, features);
+}
+
+py::tuple sample_jets(const std::vector<Array<float>>& levels, const Basis& given, Index count,
+                      std::uint64_t seed, int threads) {
+  const auto views = to_views(levels);
+  const PatchBasis basis = to_basis(given);
+  Array<float> jets({count, kPatchJetTerms});
+  const auto out = to_mutable_view(jets);
+  const PatchCounts counts = released(threads, [&](const Execution& how) {
+    return sample_patch_jets(views, basis, seed, out, how);
+  });
+  return py::make_tuple(jets[py::slice(0, counts.usable, 1)], counts.clipped);
+}
+
+py::tuple sample(const std::vector<Array<float>>& levels, const Basis& given,
+                 const std::optional<Cells>& cells, Index count, std::uint64_t seed, int threads) {
+  const auto views = to_views(levels);
+  const PatchBasis basis = to_basis(given);
+  Array<float> coordinates({count, basis.projection.columns});
+  Array<float> frames({count, Index{6}});
+  const PatchOutputs out{to_mutable_view(coordinates), to_mutable_view(frames)};
+  const PatchCounts counts = released(threads, [&](const Execution& how) {
+    return sample_patches(views, basis, to_cells(cells), seed, out, how);
+  });
+  return py::make_tuple(coordinates, frames, counts.cell_starts);
 }
 
 const Area registered("patches", [](py::module_& area) {
-  area.def("read", read, "image"_a, "offsets"_a, "frames"_a, "threads"_a);
+  area.attr("MAX_CELLS") = kMaxPatchCells;
+  area.def("fit_cells", fit_cells);
+  area.def("classify", classify);
+  area.def("sample_jets", sample_jets);
+  area.def("sample", sample);
 });
 
 }  // namespace

@@ -25,9 +25,7 @@ Half to_half(int sign) { return sign == 0 ? Half::kBoth : sign < 0 ? Half::kLowe
 py::tuple sample(const std::vector<Array<float>>& levels, bool given, Array<float> coordinates,
                  const Array<float>& filters, const Array<float>& projection, Index bins,
                  int first_level, int brightness, int steepness, std::uint64_t seed, int threads) {
-  std::vector<View<const float>> views;
-  views.reserve(levels.size());
-  for (const Array<float>& level : levels) views.push_back(to_view(level));
+  const auto views = to_views(levels);
   const ProfileBasis basis{to_view(filters), to_view(projection), bins};
   const ProfileOptions options{first_level, to_half(brightness), to_half(steepness), seed};
   const Index count = to_view(coordinates).rows;

@@ -4,17 +4,13 @@
 #include <cstdint>
 #include <cstring>
 
-#include "runtime/simd.hpp"
+#include "gtt/projection.hpp"
 
 namespace striate {
 namespace {
 
 // Profiles are read this many at a time, so that their cache misses overlap.
 constexpr Index kBlock = 8;
-
-// The register tile of the projection: profiles × vectors.
-constexpr Index kTileProfiles = 4;
-constexpr Index kTileVectors = kLanes == 16 ? 4 : 2;
 
 using Block = float[kBlock][kProfileLength];
 
@@ -49,31 +45,6 @@ void read(const Plane& plane, const Line* const* lines, Index count, Block& prof
   for (Index p = 0; p < count; ++p) corners[p] = locate(plane, *lines[p], offsets[p]);
   for (Index p = 0; p < count; ++p) {
     for (Index i = 0; i < kProfileLength; ++i) profiles[p][i] = corners[p][offsets[p][i]];
-  }
-}
-
-void multiply(const Block& profiles, const float* projection, Block& products) {
-  for (Index first = 0; first < kBlock; first += kTileProfiles) {
-    for (Index left = 0; left < kProfileLength; left += kTileVectors * kLanes) {
-      Floats sum[kTileProfiles][kTileVectors];
-      for (auto& row : sum) {
-        for (Floats& value : row) value = Floats(0.0F);
-      }
-      for (Index i = 0; i < kProfileLength; ++i) {
-        for (Index p = 0; p < kTileProfiles; ++p) {
-          const Floats sample(profiles[first + p][i]);
-          for (Index v = 0; v < kTileVectors; ++v) {
-            const Floats entry = load(projection + i * kProfileLength + left + v * kLanes);
-            sum[p][v] = xsimd::fma(sample, entry, sum[p][v]);
-          }
-        }
-      }
-      for (Index p = 0; p < kTileProfiles; ++p) {
-        for (Index v = 0; v < kTileVectors; ++v) {
-          sum[p][v].store_unaligned(&products[first + p][left + v * kLanes]);
-        }
-      }
-    }
   }
 }
 
@@ -121,7 +92,7 @@ void ProfileKernels<level>::project(const Plane& plane, const float* projection,
       const float gain = 1 / std::sqrt(jet[1] * jet[1] + jet[2] * jet[2]);
       for (float& sample : profiles[p]) sample = (sample - mean) * gain;
     }
-    multiply(profiles, projection, products);
+    project_block(profiles, projection, products);
     for (Index p = 0; p < size; ++p) {
       std::memcpy(out + block[p]->row * out_stride, products[p], dims * sizeof(float));
     }

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 #include "gtt/profile_kernels.hpp"
-#include "runtime/buffer.hpp"
+#include "gtt/tables.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/random.hpp"
 #include "runtime/require.hpp"
@@ -48,14 +47,6 @@ void check(const ProfileBasis& basis, const ProfileOutputs& out) {
   require(
       fits(out.coordinates, basis.projection.columns) && fits(out.places, 4) && fits(out.jets, 2),
       "the outputs need one row for each profile");
-}
-
-std::vector<float> padded(View<const float> matrix, Index rows) {
-  std::vector<float> values(rows * kProfileLength, 0);
-  for (Index i = 0; i < matrix.rows; ++i) {
-    for (Index j = 0; j < matrix.columns; ++j) values[i * kProfileLength + j] = matrix(i, j);
-  }
-  return values;
 }
 
 void add_runs(Plane plane, int level, Index first, Index end, std::vector<Run>& runs) {
@@ -133,20 +124,6 @@ void orient(Line& line, const std::vector<float>& edges) {
   }
 }
 
-// Replaces each bin by a row of the outputs, and returns where the bins start.
-std::vector<Index> assign_rows(std::span<Line> lines, Index bins) {
-  std::vector<Index> starts(bins + 1, 0);
-  for (const Line& line : lines) {
-    if (line.row >= 0) ++starts[line.row + 1];
-  }
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<Index> next = starts;
-  for (Line& line : lines) {
-    if (line.row >= 0) line.row = next[line.row]++;
-  }
-  return starts;
-}
-
 void describe(const Line& line, int level, const ProfileOutputs& out) {
   const auto size = static_cast<float>(1U << static_cast<unsigned>(level));
   out.places(line.row, 0) = size * line.x;
@@ -167,7 +144,7 @@ ProfileCounts collect(const std::vector<Run>& runs, Index drawn, Draw draw,
   workspace->lines.reserve(drawn);
   const std::span<Line> lines(workspace->lines.data(), drawn);
   const std::vector<float> edges = bin_edges(basis.bins);
-  const std::vector<float> filters = padded(basis.filters, 3);
+  const Buffer<float> filters = padded(basis.filters, {3, kProfileLength});
   parallel_for(std::ssize(runs), execution, [&](Index task, int) {
     const Run& run = runs[task];
     const std::span<Line> own = lines.subspan(run.first, run.count);
@@ -186,7 +163,7 @@ ProfileCounts collect(const std::vector<Run>& runs, Index drawn, Draw draw,
   keep_half(lines, options.steepness, steepness);
   counts.bin_starts = assign_rows(lines, basis.bins);
 
-  const std::vector<float> projection = padded(basis.projection, kProfileLength);
+  const Buffer<float> projection = padded(basis.projection, {kProfileLength, kProfileLength});
   parallel_for(std::ssize(runs), execution, [&](Index task, int) {
     const Run& run = runs[task];
     dispatch<ProfileKernels>([&](auto k) {
@@ -225,12 +202,8 @@ ProfileCounts sample_profiles(std::span<const View<const float>> levels, const P
           ((kProfileLength - 1) << options.first_level) + 1, " pixels");
 
   const Index drawn = lines_to_draw(options, out.coordinates.rows);
-  std::vector<Index> starts;
+  const std::vector<Index> starts = share_draws(areas, drawn);
   std::vector<Run> runs;
-  starts.reserve(areas.size());
-  for (const double area : areas) {
-    starts.push_back(std::llround(area / areas.back() * static_cast<double>(drawn)));
-  }
   for (int level = 0; level < std::ssize(levels); ++level) {
     add_runs(levels[level], level, starts[level], starts[level + 1], runs);
   }

@@ -1,9 +1,28 @@
+from collections.abc import Sequence
+from typing import TypeAlias
+
 import numpy as np
 from numpy.typing import NDArray
 
-def read(
-    image: NDArray[np.float32],
-    offsets: NDArray[np.float32],
-    frames: NDArray[np.float64],
+_Floats: TypeAlias = NDArray[np.float32]
+_Basis: TypeAlias = tuple[_Floats, _Floats, _Floats, int]
+_Cells: TypeAlias = tuple[list[int], list[list[float]], list[list[float]]]
+
+MAX_CELLS: int
+
+def fit_cells(jets: _Floats, grid: Sequence[int], threads: int, /) -> _Cells: ...
+def classify(
+    jets: _Floats, cells: _Cells | None, threads: int, /
+) -> tuple[NDArray[np.int32], NDArray[np.uint8]]: ...
+def sample_jets(
+    levels: Sequence[_Floats], basis: _Basis, count: int, seed: int, threads: int, /
+) -> tuple[_Floats, int]: ...
+def sample(
+    levels: Sequence[_Floats],
+    basis: _Basis,
+    cells: _Cells | None,
+    count: int,
+    seed: int,
     threads: int,
-) -> NDArray[np.float32]: ...
+    /,
+) -> tuple[_Floats, _Floats, list[int]]: ...

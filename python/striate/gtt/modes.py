@@ -32,15 +32,14 @@ class BinMode(NamedTuple):
 
 @dataclass(frozen=True)
 class BinSearch:
-    """Finds the mode of a bin's black coordinates, which come in pieces.
+    """Finds the mode of a bin's black coordinates, which come in one piece for each image.
 
-    `owners` has the image of each piece, and `halves` the sets of pieces to try on their own.
+    `halves` has the sets of pieces to try on their own.
     """
 
     pessimism: float
     shrinkage: float
     threads: int
-    owners: Sequence[int]
     halves: Sequence[NDArray[np.intp]] = ()
 
     def __call__(self, pieces: Sequence[NDArray[np.float32]]) -> BinMode:
@@ -48,7 +47,7 @@ class BinSearch:
         estimator = self.pessimism, self.shrinkage
         mode = mode_of_pieces(pieces, *estimator, threads=self.threads)
         starts = np.cumsum([0, *map(len, pieces)])
-        shares = np.bincount(np.repeat(self.owners, np.diff(starts)), mode.weights)
+        shares = np.bincount(np.repeat(np.arange(len(pieces)), np.diff(starts)), mode.weights)
         heaviest = mode.weights.argmax()
         piece = starts.searchsorted(heaviest, "right") - 1
 

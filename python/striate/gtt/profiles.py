@@ -201,7 +201,7 @@ def _find_modes(
     halves = random_halves(len(pictures), resamples, settings.seed)[repeat :: settings.repeats]
 
     threads = runner.share(min(settings.bins, MODES_IN_FLIGHT))
-    search = BinSearch(settings.pessimism, settings.shrinkage, threads, range(len(draws)), halves)
+    search = BinSearch(settings.pessimism, settings.shrinkage, threads, halves)
     bins = [[draw.bin(k) for draw in draws] for k in range(settings.bins)]
     modes = runner.map(search, bins, "finding modes", MODES_IN_FLIGHT)
 

@@ -25,6 +25,12 @@ std::vector<double> cosines(Shape shape) {
   return values;
 }
 
+// Rows from `kept` on are unspecified.
+void clear_after(Index kept, View<float> view) {
+  if (kept < view.rows)
+    clear<float>({{view.row(kept), {view.rows - kept, view.columns}, view.stride}, 1, 0});
+}
+
 SCENARIO_OF(profiles) {
   const Image image = trial.image(trial.shape(kProfileLength, 150), true);
   const QuadTreeOptions tree_options{trial.one_in(2),
@@ -61,29 +67,44 @@ SCENARIO_OF(profiles) {
   trial.record_all(counts.bin_starts);
   trial.record(counts.drawn, counts.clipped, counts.flat);
   for (const View<float>& view : {out.coordinates, out.places, out.jets}) {
-    const Index kept = counts.bin_starts.back();  // later rows are unspecified
-    if (kept < wanted)
-      clear<float>({{view.row(kept), {wanted - kept, view.columns}, view.stride}, 1, 0});
+    clear_after(counts.bin_starts.back(), view);
   }
 }
 
 SCENARIO_OF(patches) {
-  const Shape shape = trial.shape(12);
-  const auto image = trial.input<float>(shape, trial.content(shape));
-  const Shape samples{2, trial.shape().columns};
-  const auto offsets = trial.input<float>(samples, trial.content(samples));
-  const Index count = trial.between(1, 300);
-  std::vector<double> frames;
-  for (Index i = 0; i < count; ++i) {
-    const double u = trial.real(-2, 2);
-    const double v = trial.real(-2, 2);
-    frames.insert(frames.end(), {trial.real(4.1, shape.columns - 6),
-                                 trial.real(4.1, shape.rows - 6), u, v, -v, u});
-  }
-  const auto places = trial.input<double>({count, 6}, frames);
-  const auto out = trial.output<float>({count, samples.columns});
-  trial.call(Heap::untouched,
-             [&](const Execution& how) { read_patches(image, offsets, places, out, how); });
+  const Shape shape = trial.shape(5);
+  const View<const float> levels[] = {trial.input<float>(shape, trial.content(shape))};
+  const Index samples = trial.between(6, kMaxPatchSamples);
+  const auto any = [&](Shape size) { return trial.input<float>(size, trial.content(size)); };
+  const PatchBasis basis{any({2, samples}), trial.input<float>({6, samples}, cosines({6, samples})),
+                         any({samples, trial.between(1, samples)}), trial.integer(1, 2)};
+  const Index count = trial.between(1, trial.one_in(6) ? 1200 : 100);
+  const auto jets = trial.output<float>({count, kPatchJetTerms});
+  PatchCounts counts;
+  trial.call(Heap::used, [&](const Execution& how) {
+    counts = sample_patch_jets(levels, basis, 1, jets, how);
+  });
+  clear_after(counts.usable, jets);
+
+  const std::array grid{trial.between(1, 3), trial.between(1, 3), trial.between(1, 3)};
+  PatchCells cells;
+  std::vector<std::int32_t> homes(count);
+  std::vector<std::uint8_t> features(count);
+  trial.call(Heap::used, [&](const Execution& how) {
+    if (count >= 27) cells = fit_patch_cells(jets, grid, how);
+    classify_patch_jets(jets, cells, homes, features, how);
+  });
+  trial.record_all(homes);
+  trial.record_all(features);
+
+  const PatchOutputs out{trial.output<float>({count, basis.projection.columns}),
+                         trial.output<float>({count, 6})};
+  trial.call(Heap::used, [&](const Execution& how) {
+    counts = sample_patches(levels, basis, cells, 2, out, how);
+  });
+  trial.record_all(counts.cell_starts);
+  clear_after(counts.usable, out.coordinates);
+  clear_after(counts.usable, out.frames);
 }
 
 SCENARIO_OF(icons) {

@@ -53,6 +53,13 @@ def black_space(order: int) -> BlackSpace:
     return BlackSpace.of(FILTERS[: TERMS[order]], APERTURE)
 
 
+@cache
+def basis(order: int) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.float32], int]:
+    """Return the core's `PatchBasis`, whose coordinates are those of the black space."""
+    projection = np.ascontiguousarray(black_space(order).projection, np.float32)
+    return OFFSETS, np.ascontiguousarray(FILTERS, np.float32), projection, order
+
+
 def as_squares(patches: ArrayLike) -> NDArray[np.float64]:
     """Lay (..., 253) samples out as (..., 19, 19) pictures, with NaN outside the disk."""
     samples = np.asarray(patches)

@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 
 from striate._arrays import require_memory
 from striate._core import mode as _mode
+from striate._core import patches as _patches
 from striate._core import profiles as _profiles
 from striate.bif import CLASSES
 from striate.gtt.imaging import Encoding, Imaging
 from striate.gtt.modes import BinSearch, gather, support
 from striate.gtt.patches.disk import TERMS, as_squares, black_space
 from striate.gtt.patches.sampling import Order, draw_jets, draw_patches
-from striate.gtt.patches.shapes import Cells, bif_labels, canonical_jets, shapes_of
+from striate.gtt.patches.shapes import Cells, canonical_jets
 from striate.gtt.patches.study import PatchStudy
 from striate.gtt.runner import MODES_IN_FLIGHT, Runner, stages
 from striate.gtt.settings import check_shared
@@ -29,7 +30,6 @@ _BYTES_PER_PATCH = 1000
 _PATCHES_PER_NOISE_SHEET = 20_000
 _PILOT_PER_CELL = 1000  # Leaves populations equal to within about 3%.
 _PILOT_PER_IMAGE = 200  # An image is judged flat or clipped throughout only on this many.
-_MOST_CELLS = 1000
 
 
 def ml_patches(
@@ -93,28 +93,27 @@ def ml_patches(
     with stages(1 + 2 * repeats, executor, threads, progress) as runner:
         pictures, jets, faults = _pilot(pictures, math.prod(grid), template, runner)
         _require_enough(len(jets) // math.prod(grid), 1, count)
-        partition = Cells.fit(shapes_of(jets), grid) if order == 2 else Cells((), np.zeros((1, 3)))
+        partition = Cells(*_patches.fit_cells(jets, grid, runner.threads)) if order == 2 else None
         counts, modes = [], []
         for repeat in range(repeats):
-            wholes = _orders(pictures, count, 1 + repeat, template, runner)
-            orders = [part for whole in wholes for part in whole.parts()]
+            orders = _orders(pictures, count, 1 + repeat, template, runner)
             draws = runner.map(partial(draw_patches, partition), orders, "sampling")
             counts.append(np.sum([[len(piece) for piece in draw] for draw in draws], axis=0))
             _require_enough(counts[-1].min(), needed, count)
-            owners = [part.task[1] for part in orders]
-            search = BinSearch(pessimism, shrinkage, runner.share(math.prod(grid)), owners)
+            search = BinSearch(pessimism, shrinkage, runner.share(math.prod(grid)))
             by_cell = [*zip(*draws, strict=True)]
             modes.append(runner.map(search, by_cell, "finding modes", MODES_IN_FLIGHT))
             del draws, by_cell  # One repeat's patches are nearly all of the memory.
 
     names = tuple(picture.name for picture in pictures if picture)
-    centres = canonical_jets(partition.centres.astype(np.float64))[:, : TERMS[order]]
+    shapes = np.array(partition.centres) if partition else np.zeros((1, 3))
+    centres = canonical_jets(shapes)[:, : TERMS[order]]
     features = np.zeros((len(centres), len(CLASSES)))
-    np.add.at(features, (partition.index(shapes_of(jets)), bif_labels(jets)), 1)
+    np.add.at(features, _patches.classify(jets, partition, runner.threads), 1)
     return PatchStudy(
         order=order,
         grid=grid,
-        shapes=partition.centres.astype(np.float64),
+        shapes=shapes,
         patches=as_squares(black_space(order).restore(gather(modes, "location"), centres)),
         counts=np.array(counts),
         bif_shares=features / features.sum(axis=1, keepdims=True),
@@ -129,8 +128,10 @@ def _checked_grid(order: int, cells: tuple[int, ...], count: int, needed: int) -
     if order not in TERMS:
         raise ValueError(f"order must be 1 or 2, not {order}")
     grid = tuple(map(operator.index, cells)) if order == 2 else (1, 1, 1)
-    if len(grid) != 3 or min(grid) < 1 or math.prod(grid) > _MOST_CELLS:
-        raise ValueError(f"cells must be 3 positive counts with a product of at most {_MOST_CELLS}")
+    if len(grid) != 3 or min(grid) < 1 or math.prod(grid) > _patches.MAX_CELLS:
+        raise ValueError(
+            f"cells must be 3 positive counts with a product of at most {_patches.MAX_CELLS}"
+        )
     if operator.index(count) < (fewest := 2 * needed * math.prod(grid)):
         raise ValueError(f"too few patches: count is {count}, and at least {fewest} are needed")
     copies = 1 + 1 / math.prod(grid)  # The mode finder copies a cell.
