@@ -5,7 +5,11 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-_OVERSAMPLING = 3
+from striate._arrays import require_memory, thread_count
+from striate._core import leaves as _leaves
+
+_FINE = 3  # Leaves are placed on the grid that they are drawn on, whose point 1 is pixel 0.
+_BYTES_PER_PIXEL = 48
 _COVERAGE = 5  # Layers of leaves over a typical pixel.
 
 
@@ -16,6 +20,7 @@ def dead_leaves(
     radii: tuple[float, float] = (8, 200),
     noise: float = 0.002,
     seed: int = 0,
+    threads: int | None = None,
 ) -> NDArray[np.float32]:
     """Return a linear photograph of opaque grey disks that hide one another.
 
@@ -32,38 +37,29 @@ def dead_leaves(
         Standard deviation of the sensor's noise. The greys lie between 0.1 and 0.9.
     seed : int
         Picks the scene.
+    threads : int, optional
 
     Examples
     --------
     >>> dead_leaves((64, 96)).shape
     (64, 96)
     """
-    from scipy.ndimage import gaussian_filter1d
-
     if not 1 <= radii[0] <= radii[1] or min(shape) < 1 or not point_spread >= 0.3:
         raise ValueError(
             "dead leaves need a size, rising radii from 1, and a point spread from 0.3"
         )
-    rng = np.random.default_rng(seed)
-    size = np.multiply(shape, _OVERSAMPLING)
-    low, high = np.multiply(radii, _OVERSAMPLING, dtype=np.float64)
+    require_memory(_BYTES_PER_PIXEL * shape[0] * shape[1], f"a scene of shape {shape}")
+    rng, size = np.random.default_rng(seed), np.multiply(shape, _FINE)
+    low, high = np.multiply(radii, _FINE, dtype=np.float64)
     mean_area = 2 * np.pi * low**2 * max(0.5, np.log(high / low))
     count = int(_COVERAGE * np.prod(size + 2 * high) / mean_area)
     sizes = rng.uniform(high**-2, low**-2, count) ** -0.5
-    centres = rng.uniform(-high, size + high, (count, 2))
-    starts = (centres - sizes[:, None]).astype(int).clip(0, size)
-    ends = (centres + sizes[:, None] + 2).astype(int).clip(0, size)
+    y, x = rng.uniform(-high, size + high, (count, 2)).T
+    seen = (np.minimum(x, y) + sizes >= -1) & (x - sizes < size[1]) & (y - sizes < size[0])
+    disks = np.column_stack([x[seen] - 1, y[seen] - 1, sizes[seen]]) / _FINE
+    leaves = np.column_stack([disks, rng.uniform(0.1, 0.9, len(disks))])
 
-    scene = np.full(size, 0.5, np.float32)
-    for i in np.flatnonzero((ends > starts).all(axis=1)):
-        (top, left), (bottom, right) = starts[i], ends[i]
-        y, x = np.arange(top, bottom) - centres[i, 0], np.arange(left, right) - centres[i, 1]
-        scene[top:bottom, left:right][x**2 < sizes[i] ** 2 - y[:, None] ** 2] = rng.uniform(
-            0.1, 0.9
-        )
-
-    # Drawing on the fine grid has already blurred by a box one fine pixel wide.
-    blur = np.sqrt((point_spread * _OVERSAMPLING) ** 2 - 1 / 12)
-    for _ in range(2):
-        scene = gaussian_filter1d(scene, blur, axis=1)[:, 1::_OVERSAMPLING].T
-    return np.asarray(scene + rng.normal(0, noise, shape), dtype=np.float32, order="C")
+    scene = np.empty(shape, np.float32)
+    _leaves.paint(leaves, point_spread, scene, thread_count(threads))
+    scene += rng.normal(0, noise, shape)
+    return scene

@@ -5,6 +5,7 @@
 
 #include "striate/icons.hpp"
 #include "striate/jet.hpp"
+#include "striate/leaves.hpp"
 #include "striate/patches.hpp"
 #include "striate/profiles.hpp"
 #include "striate/quad_tree.hpp"
@@ -105,6 +106,16 @@ SCENARIO_OF(patches) {
   trial.record_all(counts.cell_starts);
   clear_after(counts.usable, out.coordinates);
   clear_after(counts.usable, out.frames);
+}
+
+SCENARIO_OF(leaves) {
+  std::vector<Leaf> leaves(trial.between(0, 40));
+  for (Leaf& leaf : leaves) {
+    leaf = {trial.real(-30, 130), trial.real(-30, 130), trial.real(0, 60), trial.real(0, 1)};
+  }
+  const double spread = trial.real(0.3, 5);
+  const auto out = trial.output<float>(trial.shape());
+  trial.call(Heap::used, [&](const Execution& how) { paint_leaves(leaves, spread, out, how); });
 }
 
 SCENARIO_OF(icons) {
