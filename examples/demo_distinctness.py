@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import skimage.data
 
-from striate import io, target
+from striate import target
+from striate.plot.figures import write_figure
 
 
 def moth(shape, row, column):
@@ -30,8 +31,7 @@ def main(folder="demo"):
         scene = np.where(mask[..., None], colours, litter)
         result = target.distinctness(scene, mask)
         path = Path(folder, f"distinctness-{name}.png")
-        with io.atomic(path) as temporary:
-            result.plot().savefig(temporary, dpi=110)
+        write_figure(path, result.plot)
         vp = target.vp(scene, target.empty_scene(scene, mask))
         print(
             f"{name} moth: distinctness {result.score:.2f}, "

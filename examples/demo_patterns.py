@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import skimage.data
 
-from striate import io, rgff
+from striate import rgff
+from striate.plot.figures import write_figure
 
 
 def superposition():
@@ -26,8 +27,7 @@ def main(folder="demo"):
         result = rgff.decompose(image)
         milliseconds = 1000 * (time.perf_counter() - start)
         path = Path(folder, f"patterns-{name}.png")
-        with io.atomic(path) as temporary:
-            result.plot().savefig(temporary, dpi=130)
+        write_figure(path, result.plot, dpi=130)
         print(f"{name}: {result} in {milliseconds:.0f} ms; see {path}")
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib import pyplot
 from scipy.stats import spearmanr
 
 from dask_cluster import cluster  # noqa: F401
@@ -148,6 +149,18 @@ def test_bad_rows_are_reported_and_the_rest_written(capsys):
         "0001_s0.png",
         "0005_s3.png",
     ]
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_pictures_leave_no_figure_open(threads):
+    Path("two.csv").write_text("scene,mask\ns0.png,mask.png\ns1.png,mask.png")
+    before = pyplot.get_fignums()
+    assert run(f"two.csv --pictures --threads {threads}") == 0
+    assert len(list(Path("two_distinctness_pictures").iterdir())) == 4
+    assert pyplot.get_fignums() == before
+    shown = target.distinctness(scene(0), disk()).plot()
+    assert shown is pyplot.gcf()
+    pyplot.close(shown)
 
 
 def test_a_surround_cell_is_a_margin_or_else_a_file():

@@ -84,3 +84,12 @@ def test_transposition_threads_and_batches():
 def test_impossible_parameters(option):
     with pytest.raises(ValueError, match=f"{next(iter(option))} is .*must be from"):
         phase_congruency(np.eye(8), **option)
+
+
+def test_a_batch_is_shared_among_threads_and_names_its_bad_image(rng):
+    images = rng.random((20, 24, 31))
+    alone = [phase_congruency(image, threads=1).edges for image in images]
+    np.testing.assert_array_equal(phase_congruency(images, threads=2).edges, alone)
+    images[13, 2, 5] = np.nan
+    with pytest.raises(ValueError, match=r"column 5 \(image 13"):
+        phase_congruency(images, threads=2)

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -15,11 +14,9 @@ from typing import Any
 
 import striate
 from striate.batch._executors import imap, worker_count
+from striate.batch._jobs import Job, absolute_arguments, input_files, job_key
 from striate.batch._journal import Journal, open_journal, to_json
 from striate.io import PathLike, atomic, check_outputs
-
-Job = Mapping[str, Any] | Exception
-"""Keyword arguments for one call, or the reason why a row could not be made into any."""
 
 _SETTINGS_FORMAT_VERSION = 1
 
@@ -104,11 +101,13 @@ def run(
         (None, None) if out is None else (Path(f"{out}.journal"), Path(f"{out}.json"))
     )
     if out is not None and journal_path and settings_path:
-        check_outputs([out, journal_path, settings_path], (p for job in jobs for p in _files(job)))
+        check_outputs(
+            [out, journal_path, settings_path], (p for job in jobs for p in input_files(job))
+        )
         journal_path.parent.mkdir(parents=True, exist_ok=True)
 
     with open_journal(journal_path, settings, restart) as journal:
-        keys = [_key(job) for job in jobs]
+        keys = [job_key(job) for job in jobs]
         failures = {i: _reason(job) for i, job in enumerate(jobs) if isinstance(job, Exception)}
         todo = [i for i, key in enumerate(keys) if i not in failures and key not in journal]
         resumed = len(jobs) - len(todo) - len(failures)
@@ -117,7 +116,7 @@ def run(
         workers = max(1, min(cores, len(todo)))
         inner_threads = cores // workers if executor is None else 1
         attempt = partial(_attempt, striate.__version__, function, inner_threads)
-        work = ((i, _absolute(jobs[i])) for i in todo)
+        work = ((i, absolute_arguments(jobs[i])) for i in todo)
         outcomes = imap(attempt, work, executor=executor, threads=workers, on_crash=_crashed)
         with closing(outcomes):
             shown = (
@@ -139,27 +138,6 @@ def run(
             with atomic(settings_path) as temporary:
                 record = {"format_version": _SETTINGS_FORMAT_VERSION, **settings}
                 temporary.write_text(to_json(record, indent=2) + "\n")
-
-
-def _files(job: Job) -> list[Path]:
-    return [] if isinstance(job, Exception) else [v for v in job.values() if isinstance(v, Path)]
-
-
-def _absolute(job: Job) -> dict[str, Any]:
-    """A job's arguments, made independent of a worker's current folder."""
-    arguments = {} if isinstance(job, Exception) else job
-    return {name: v.absolute() if isinstance(v, Path) else v for name, v in arguments.items()}
-
-
-def _key(job: Job) -> bytes:
-    """Identify a job by its arguments and by the state of its files before they are read."""
-    states = []
-    for path in _files(job):
-        with suppress(OSError, ValueError):  # the job will say what is wrong with the file
-            status = path.stat()
-            # The change time also moves when a file is replaced by one of equal size and date.
-            states.append((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-    return hashlib.sha256(to_json([sorted(_absolute(job).items()), states]).encode()).digest()
 
 
 def _attempt(

@@ -14,14 +14,11 @@ stopped. The columns `pixels_per_degree`, `surround`, `ignore`, `encoding`, `pag
 from __future__ import annotations
 
 import argparse
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from striate.cli._batch import add_batch_arguments, batch_options, report
-
-if TYPE_CHECKING:
-    from striate.target.table import DistinctnessTable
+from striate.cli._targets import report_agreement, report_ranking
 
 _MANIFESTS = (".csv", ".tsv", ".txt")
 _TABLES = (".csv", ".tsv", ".parquet")
@@ -116,8 +113,8 @@ def _many(args: argparse.Namespace, out: Path, options: dict[str, Any]) -> int:
     with batch_options(args) as running:
         table = distinctness_table(args.scene, out, pictures=pictures, **options, **running)
     status = report(table.failures, len(table.rows), out)
-    _report_ranking(table)
-    _report_agreement(table, agreement_path)
+    report_ranking(table)
+    report_agreement(table, agreement_path)
     if args.fit:
         rows, times, backgrounds = table.timed("distinctness")
         shared = len(set(backgrounds)) < len(backgrounds)
@@ -125,37 +122,3 @@ def _many(args: argparse.Namespace, out: Path, options: dict[str, Any]) -> int:
         model.save(args.fit)
         print(f"wrote {model} to {args.fit}")
     return status
-
-
-def _report_ranking(table: DistinctnessTable, most: int = 20) -> None:
-    scored = [(i, row) for i, row in enumerate(table.rows) if i not in table.failures]
-    scored.sort(key=lambda pair: -pair[1]["distinctness"])
-    if scored:
-        print("easiest to find first:")
-    for rank, (index, row) in enumerate(scored[:most], 1):
-        print(f"  {rank:>2}  {row['distinctness']:+.2f}  row {index + 1}: {table.scenes[index]}")
-    if len(scored) > most:
-        print(f"  and {len(scored) - most} more")
-
-
-def _report_agreement(table: DistinctnessTable, path: Path) -> None:
-    from striate import io
-    from striate.psychophysics.scoring import FEWEST_TARGETS, agreement
-    from striate.target.files import MEASURES
-
-    columns = ("measure", "targets", "spearman", "low", "high")
-    lines = []
-    for measure in MEASURES:
-        rows, times, backgrounds = table.timed(measure)
-        if len(rows) >= FEWEST_TARGETS:
-            found = agreement([row[measure] for row in rows], times, clusters=backgrounds)
-            lines.append((measure, len(rows), found.spearman, found.low, found.high))
-    if not lines:
-        print(f"no agreement: it needs a time column with {FEWEST_TARGETS} times", file=sys.stderr)
-        return
-    io.write_table(path, columns, [dict(zip(columns, line, strict=True)) for line in lines])
-    print("agreement with search speed (Spearman, 95% interval):")
-    for measure, count, spearman, low, high in lines:
-        interval = f"{spearman: .2f}  ({low:.2f} to {high:.2f})"
-        print(f"  {measure:<20}{interval if spearman == spearman else ' constant'}  n = {count}")
-    print(f"wrote {path}")

@@ -8,37 +8,33 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from striate.cli._files import add_image_arguments, check_folder
+
 _NORMS = ("variance", "range", "total-variation", "roughness")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_image_arguments(parser)
     add = parser.add_argument
-    add("image", type=Path, metavar="IMAGE")
     add("--out", type=Path, metavar="DIR", help="default: the image's name, then -icons")
     add("--sigma", type=float, default=3, help="the jet's scale in pixels, 1 to 32 (default: 3)")
     add("--order", type=int, default=4, help="the jet's order, 0 to 4 (default: 4)")
     add("--norm", action="append", choices=_NORMS, help="may be repeated (default: all four)")
     add("--spacing", type=float, default=4, help="between cells, in sigmas (default: 4)")
-    add("--page", type=int, help="of a file with several, from 0")
-    add("--channel", type=int, help="of a file with several, from 0")
     add("--overwrite", action="store_true", help="replace earlier pictures")
-    add("--threads", type=int, help="default: all CPUs")
+    add("--threads", type=int, help="default: every CPU")
 
 
 def run(args: argparse.Namespace) -> int:
     from striate import io
     from striate.gtt.mosaic import iconize
+    from striate.plot.figures import write_figure
     from striate.plot.mosaic import panels
 
     folder = args.out or Path(f"{args.image.stem}-icons")
-    if folder.is_file():
-        raise ValueError(f"{folder} is a file; --out names a folder")
     paths: dict[Any, Path] = {norm: folder / f"{norm}.png" for norm in args.norm or _NORMS}
     overview = folder / "icons.png"
-    io.check_outputs([overview, *paths.values()], [args.image])
-    earlier = [path for path in (overview, *paths.values()) if path.exists()]
-    if earlier and not args.overwrite:
-        raise ValueError(f"{earlier[0]} exists; pass --overwrite, or choose another folder")
+    check_folder(folder, [overview, *paths.values()], [args.image], args.overwrite)
 
     image = io.imread(args.image, page=args.page, channel=args.channel)
     options = {"spacing": args.spacing, "threads": args.threads}
@@ -50,7 +46,6 @@ def run(args: argparse.Namespace) -> int:
     }
     for norm, path in paths.items():
         io.write_png(path, pictures[norm])
-    with io.atomic(overview) as temporary:
-        panels(pictures).savefig(temporary, format="png", dpi=120)
+    write_figure(overview, lambda: panels(pictures), dpi=120)
     print(f"wrote {overview}, and {', '.join(path.name for path in paths.values())} beside it")
     return 0

@@ -9,33 +9,34 @@ import argparse
 import glob
 from pathlib import Path
 
+from striate.cli._files import add_image_arguments, check_folder
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
+    add_image_arguments(parser)
     add = parser.add_argument
-    add("image", type=Path, metavar="IMAGE")
     add("--out", type=Path, required=True, metavar="DIR", help="folder to write to")
     add("--method", choices=("default", "published"), default="default")
     add("--features", nargs="+", metavar="NAME", help="of: phase energy std contrast entropy")
     add("--wavelengths", nargs="+", type=float, metavar="PIXELS", help="default: 3 6 12 24 48")
     add("--seed", type=int, default=0, help="for the published method")
-    add("--page", type=int, help="of a file with several, from 0")
-    add("--channel", type=int, help="use one channel, from 0")
-    add("--threads", type=int)
+    add("--threads", type=int, help="default: every CPU")
     add("--overwrite", action="store_true", help="replace earlier results of the same name")
 
 
 def run(args: argparse.Namespace) -> int:
     """Decompose the image, and write the results."""
-    import matplotlib
-
     from striate import LogGaborBank, io, rgff
+    from striate.plot.figures import write_figure
     from striate.rgff._display import grey_pattern
 
-    if args.out.exists() and not args.out.is_dir():
-        raise ValueError(f"{args.out} is a file; --out takes a folder")
     name = args.image.stem
     arrays, figure = (args.out / f"{name}-patterns{suffix}" for suffix in (".npz", ".png"))
+    numbered = args.out.glob(f"{glob.escape(name)}-pattern-*.png")
+    earlier = [path for path in numbered if path.stem.removeprefix(f"{name}-pattern-").isdigit()]
+    check_folder(args.out, [figure, arrays, *earlier], [args.image], args.overwrite)
+
     result = rgff.decompose(
         io.read_pixels(args.image, page=args.page, channel=args.channel),
         features=args.features,
@@ -45,21 +46,12 @@ def run(args: argparse.Namespace) -> int:
         threads=args.threads,
     )
 
-    numbered = args.out.glob(f"{glob.escape(name)}-pattern-*.png")
-    earlier = [path for path in numbered if path.stem.removeprefix(f"{name}-pattern-").isdigit()]
-    earlier += [path for path in (arrays, figure) if path.exists()]
-    io.check_outputs(earlier, [args.image])
-    if earlier and not args.overwrite:
-        raise ValueError(f"{earlier[-1]} exists; pass --overwrite, or choose another folder")
-
     result.save(arrays)
     pictures = [args.out / f"{name}-pattern-{label}.png" for label in range(len(result.patterns))]
     for path, pattern in zip(pictures, result.patterns, strict=True):
         io.write_png(path, grey_pattern(pattern))
-    matplotlib.use("agg")
-    with io.atomic(figure) as temporary:
-        result.plot().savefig(temporary, dpi=130)
-    for stale in set(earlier) - {arrays, figure, *pictures}:
+    write_figure(figure, result.plot, dpi=130)
+    for stale in set(earlier) - set(pictures):
         stale.unlink()
     print(f"{result}\nwrote {figure}, {arrays.name} and one PNG per pattern")
     return 0

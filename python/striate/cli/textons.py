@@ -11,6 +11,8 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+from striate.cli._files import check_folder
+
 # Passed on only when given, so that the defaults stay with the study.
 _OPTIONS: dict[str, dict[str, Any]] = {
     "count": {"type": int, "metavar": "N", "help": "profiles in a repeat (default: 3300000)"},
@@ -49,21 +51,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _inputs(args: argparse.Namespace, written: tuple[str, ...]) -> list[Path]:
     """List the images, without the figures of earlier runs, and check where the results go."""
-    from striate import io
     from striate.gtt.sources import list_pictures
 
     out = args.out.resolve()
-    if out.exists() and not out.is_dir():
-        raise ValueError(f"{args.out} is a file; --out takes a folder")
     if out in (path.resolve() for path in args.images):
         raise ValueError(f"{args.out} holds the images; give the results a folder of their own")
-    outputs = [out / name for name in written]
     images = [Path(picture.name) for picture in list_pictures(args.images)]
     images = [image for image in images if image in args.images or not _is_figure(image)]
-    io.check_outputs(outputs, images)
-    earlier = [path for path in outputs if path.exists()]
-    if earlier and not args.overwrite:
-        raise ValueError(f"{earlier[0]} exists; pass --overwrite, or choose another folder")
+    check_folder(args.out, [out / name for name in written], images, args.overwrite)
     out.mkdir(parents=True, exist_ok=True)  # Any refusal comes before the work.
     return images
 
@@ -97,14 +92,11 @@ def _study_profiles(
 
 def run(args: argparse.Namespace) -> int:
     """Run the study, and write its report."""
-    import matplotlib
-
     from striate import batch, gtt
     from striate.gtt import report
     from striate.gtt.patches import report as patch_report
     from striate.gtt.wording import mode_cautions
 
-    matplotlib.use("agg")
     options = {name: getattr(args, name) for name in _OPTIONS if getattr(args, name) is not None}
     if args.patches and (unsuited := [name for name in _PROFILES_ONLY if name in options]):
         raise ValueError(f"--{unsuited[0]} is for profiles, and does not go with --patches")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -61,7 +62,7 @@ def write_report(
     -------
     TemplateModel, or None for a first-order study
     """
-    from matplotlib import pyplot
+    from striate.plot.figures import write_figure
 
     out = Path(folder)
     io.check_outputs([out / name for name in FILES], study.images)
@@ -75,10 +76,8 @@ def write_report(
     io.write_table(out / "bins.csv", list(rows[0]), rows)
 
     captions = {}
-    for number, figure in _figures(study, model, controls or Controls({}, {})) if figures else ():
-        with io.atomic(out / _FIGURES[number]) as temporary:
-            figure.savefig(temporary, dpi=110)
-        pyplot.close(figure)
+    for number, draw in _figures(study, model, controls or Controls({}, {})) if figures else ():
+        write_figure(out / _FIGURES[number], draw)
         captions[_FIGURES[number]] = f"Figure {number}. {_CAPTIONS[number]}"
     with io.atomic(out / "report.md") as temporary:
         temporary.write_text(report_text(study, model, controls, captions), encoding="utf-8")
@@ -103,30 +102,30 @@ def _bins(study: ProfileStudy, model: TemplateModel | None) -> Iterator[dict[str
 
 def _figures(
     study: ProfileStudy, model: TemplateModel | None, controls: Controls
-) -> Iterator[tuple[int, Figure]]:
+) -> Iterator[tuple[int, Callable[[], Figure]]]:
     from striate.plot import profiles
     from striate.plot.examples import draw_examples
     from striate.plot.templates import draw_blur_series
 
-    yield 3, profiles.draw_filters()
+    yield 3, profiles.draw_filters
     if model:
-        yield 4, profiles.draw_icons()
-        yield 5, profiles.draw_jets(study)
+        yield 4, profiles.draw_icons
+        yield 5, partial(profiles.draw_jets, study)
     if noises := controls.named(*NOISE_ICONS):
-        yield 6, profiles.draw_noise(noises)
-    yield 7, study.plot()
+        yield 6, partial(profiles.draw_noise, noises)
+    yield 7, study.plot
     if levels := controls.named("finest", "coarser"):
-        yield 8, profiles.draw_controls(study, levels)
+        yield 8, partial(profiles.draw_controls, study, levels)
     if model:
-        yield 9, model.plot()
+        yield 9, model.plot
     if study.examples:
-        yield 10, draw_examples(study)
+        yield 10, partial(draw_examples, study)
     if model and (blurred := controls.named("blur").values()):
         series = {_spread(other): fit_templates(other) for other in blurred}
-        yield 11, draw_blur_series({_spread(study): model, **series})
+        yield 11, partial(draw_blur_series, {_spread(study): model, **series})
     if flattish := controls.studies.get("flattish"):
-        yield 12, flattish.plot()
-        yield 13, draw_examples(flattish)
+        yield 12, flattish.plot
+        yield 13, partial(draw_examples, flattish)
 
 
 def _spread(study: ProfileStudy) -> float:

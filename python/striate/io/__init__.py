@@ -4,11 +4,16 @@ A missing or unreachable file raises `OSError`. A file that is empty, damaged, t
 ambiguous raises `ValueError`. Every message names the file.
 """
 
-from striate.io._decoders import MAX_PIXELS
-from striate.io._images import imread, list_images, read_pixels, write_png
+from striate.io._archives import load_arrays, save_arrays
+from striate.io._images import imread, read_pixels
+from striate.io._listing import list_images
 from striate.io._masks import read_mask
-from striate.io._saving import PathLike, atomic, check_outputs, load_arrays, save_arrays
-from striate.io._tables import Row, Table, read_table, write_table
+from striate.io._pages import MAX_PIXELS
+from striate.io._png import write_png
+from striate.io._rows import Row, Table
+from striate.io._saving import PathLike, atomic, check_outputs
+from striate.io._table_reader import read_table
+from striate.io._table_writer import write_table
 
 __all__ = [
     "MAX_PIXELS",

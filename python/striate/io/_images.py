@@ -1,21 +1,16 @@
-"""Find, read and write pictures."""
+"""Read pictures as a viewer shows them."""
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from striate.io._decoders import Page, decode, stored_like, white
-from striate.io._saving import PathLike, atomic
-
-_READ = ".png .jpg .jpeg .jpe .jfif .tif .tiff .bmp .gif .webp .pgm .ppm .pbm .npy .iml .imc"
-# Listed although they cannot be read, so that a batch reports them and does not pass them over.
-_NOT_READ = ".heic .heif .avif .jxl .jp2 .exr"
-_SUFFIXES = tuple(f"{_READ} {_NOT_READ}".split())
+from striate.io._decoders import decode
+from striate.io._pages import Page, stored_like, white
+from striate.io._saving import PathLike
 
 
 def imread(
@@ -51,6 +46,7 @@ def imread(
     Examples
     --------
     >>> import tempfile
+    >>> from striate.io import write_png
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     write_png(f"{folder}/ramp.png", [[0, 0.2, 1]])
     ...     imread(f"{folder}/ramp.png")
@@ -97,60 +93,3 @@ def _over_white(page: Page) -> NDArray[Any]:
     opacity = page.alpha / np.float32(white(page.alpha))
     front = np.where(opacity > 0, colours, 0) * (1 if page.premultiplied else opacity)
     return stored_like(front + (1 - opacity) * white(colours), colours)
-
-
-def list_images(folder: PathLike) -> list[Path]:
-    """List the images in a folder and its subfolders, sorted, by their suffix in any case.
-
-    Hidden files and folders, whose names start with a dot, are left out. Links are followed, and
-    no folder is listed twice. A folder without images is an error.
-    """
-
-    def fail(error: OSError) -> None:
-        raise error
-
-    found: list[Path] = []
-    visited: set[str] = set()
-    for parent, folders, names in os.walk(folder, onerror=fail, followlinks=True):
-        if (real := os.path.realpath(parent)) in visited:
-            folders.clear()
-            continue
-        visited.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        found += [
-            Path(parent, name)
-            for name in sorted(names)
-            if name.lower().endswith(_SUFFIXES) and not name.startswith(".")
-        ]
-    if not found:
-        raise ValueError(f"{folder} holds no images (looked for {_READ})")
-    return found
-
-
-def write_png(path: PathLike, image: ArrayLike, *, bits: int = 8) -> None:
-    """Write a grey or RGB picture atomically.
-
-    Parameters
-    ----------
-    path : path
-        The file to write.
-    image : array_like, (H, W) or (H, W, 3)
-        uint8 and uint16 are written as they are. Other types are clipped to 0..1.
-    bits : {8, 16}
-        The depth for those other types.
-    """
-    import imagecodecs
-
-    pixels = np.asarray(image)
-    if pixels.ndim < 2 or pixels.shape[2:] not in ((), (3,)) or pixels.size == 0:
-        raise ValueError(f"a picture has shape (H, W) or (H, W, 3), not {pixels.shape}")
-    if bits not in (8, 16):
-        raise ValueError(f"bits must be 8 or 16, not {bits}")
-    if pixels.dtype.kind != "u" or pixels.itemsize > 2:
-        if not np.isfinite(pixels).all():
-            raise ValueError(f"the picture for {path} holds NaN or infinity")
-        scaled = pixels.clip(0, 1).astype(np.float32) * (2**bits - 1)
-        pixels = np.rint(scaled).astype(f"uint{bits}")
-    pixels = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder("="))
-    with atomic(path) as temporary:
-        temporary.write_bytes(imagecodecs.png_encode(pixels, level=1))

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from striate.io._decoders import Page, decode, white
+from striate.io._decoders import decode
+from striate.io._pages import Page, white
 from striate.io._saving import PathLike
 
 # In a lossless file, fewer values than this are labels, never the shades of a soft outline.

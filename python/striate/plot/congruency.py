@@ -1,9 +1,10 @@
 """The maps of phase congruency."""
 
 import numpy as np
-from matplotlib import pyplot as plt
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
+
+from striate.plot.figures import new_figure
 
 Map = NDArray[np.float32]
 
@@ -12,7 +13,8 @@ def draw(edges: Map, corners: Map, orientation: Map, phase: Map) -> Figure:
     """Four panels. Angles fade out where there is no edge, since they mean nothing there."""
     if edges.ndim != 2:
         raise ValueError(f"only one image can be drawn, and this batch is {edges.shape[:-2]}")
-    figure, axes = plt.subplots(2, 2, figsize=(10, 8.5), layout="constrained")
+    figure = new_figure(10, 8.5)
+    axes = figure.subplots(2, 2)
     strength = np.clip(edges / max(float(np.quantile(edges, 0.98)), 1e-6), 0, 1)
     panels = (
         ("edges", edges, "gray", 0, None, None),

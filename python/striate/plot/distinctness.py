@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 from numpy.typing import NDArray
 
+from striate.plot.figures import new_figure
 from striate.target.measure import SURROUND, TARGET
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ def _show(axes: Axes, maps: Maps, white: float, title: str) -> None:
 
 def explanation(result: Distinctness) -> Figure:
     """Draw the scene and the target, the rarity of their colours, and the parts' contributions."""
-    figure = Figure((11, 6.4), layout="constrained")
+    figure = new_figure(11, 6.4)
     panels = figure.subplot_mosaic("abe;cde", width_ratios=(1.5, 1, 1.1))
     whole, close = result.overview, result.close_up
     white = max(float(np.quantile(whole.light, 0.995)), float(close.light.max()), 2.0)
@@ -81,7 +82,7 @@ def explanation(result: Distinctness) -> Figure:
 
 def weight_bars(model: DistinctnessModel) -> Figure:
     """Draw each part's weight."""
-    figure = Figure((6, 3), layout="constrained")
+    figure = new_figure(6, 3)
     axes = figure.subplots()
     _bars(axes, model.weights)
     axes.set_xlabel("weight")

@@ -3,12 +3,12 @@
 from pathlib import PurePath
 
 import numpy as np
-from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 from striate.gtt.geometry import POSITIONS
 from striate.gtt.study import ProfileStudy
 from striate.gtt.templates import X
+from striate.plot.figures import new_figure
 from striate.plot.panels import curve_axes
 
 _MARK = "#ff3b30"
@@ -18,9 +18,8 @@ _LONGEST_NAME = 36
 def draw_examples(study: ProfileStudy) -> Figure:
     """Draw each of a study's examples over its mode, in its patch, and in its image."""
     count = len(study.examples)
-    figure, grid = pyplot.subplots(
-        3, count, figsize=(3.8 * count, 9), layout="constrained", squeeze=False
-    )
+    figure = new_figure(3.8 * count, 9)
+    grid = figure.subplots(3, count, squeeze=False)
     for example, (curve, patch, whole) in zip(study.examples, grid.T, strict=True):
         curve_axes(curve, f"Phase {study.phases[example.bin]:.2f}")
         curve.plot(X, study.profiles[0, example.bin], color="0.75", linewidth=4, label="mode")

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import cast
 
-import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
@@ -12,9 +12,11 @@ from matplotlib.patches import Patch
 from matplotlib.typing import ColorType
 from numpy.typing import ArrayLike
 
+from striate.plot.figures import new_figure
+
 
 def _shades(name: str, low: float, high: float, count: int) -> list[ColorType]:
-    return [tuple(colour) for colour in plt.get_cmap(name)(np.linspace(low, high, count))]
+    return [tuple(colour) for colour in colormaps[name](np.linspace(low, high, count))]
 
 
 GTT_COLOURS = ("pink", "grey", "white", "black")
@@ -43,7 +45,7 @@ def label_map(
             "classes; oriented features need oriented=True"
         )
     if ax is None:
-        ax = plt.subplots(figsize=(8, 5.5), layout="constrained")[1]
+        ax = new_figure(8, 5.5).add_subplot()
     ax.imshow(
         (255 * to_rgba_array(list(colours))).astype(np.uint8)[indices], interpolation="nearest"
     )

@@ -1,14 +1,15 @@
 """The figure of disk statistics."""
 
-import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
+from striate.plot.figures import new_figure
+
 
 def disk_figure(points: NDArray[np.intp], fields: dict[str, NDArray[np.float64]]) -> Figure:
     """One panel per field, with its values as colours at `points`."""
-    figure = plt.figure(figsize=(3.4 * len(fields), 3), layout="constrained")
+    figure = new_figure(3.4 * len(fields), 3)
     for index, (name, values) in enumerate(fields.items(), 1):
         axes = figure.add_subplot(1, len(fields), index, title=name, aspect="equal")
         figure.colorbar(axes.scatter(points[:, 1], points[:, 0], c=values, s=12))

@@ -1,14 +1,16 @@
 """The figure of a mode."""
 
 import numpy as np
-from matplotlib import pyplot
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
+
+from striate.plot.figures import new_figure
 
 
 def draw_mode(peaks: NDArray[np.float64], covariance: NDArray[np.float64]) -> Figure:
     """Draw the first peak's coordinates with the aperture's width, and the others in grey."""
-    figure, axes = pyplot.subplots(figsize=(6, 3.5), layout="constrained")
+    figure = new_figure(6, 3.5)
+    axes = figure.subplots()
     coordinates = np.arange(peaks.shape[1])
     for peak in peaks[1:]:
         axes.plot(coordinates, peak, "o", color="0.7")

@@ -7,6 +7,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
+from striate.plot.figures import new_figure
+
 
 def panels(pictures: Mapping[str, NDArray[np.float32]]) -> Figure:
     """Draw titled pictures of one size, with values from 0 to 1, up to three in a row."""
@@ -14,7 +16,7 @@ def panels(pictures: Mapping[str, NDArray[np.float32]]) -> Figure:
     columns = min(len(pictures), 3)
     rows = math.ceil(len(pictures) / columns)
     size = (5 * columns, rows * (0.4 + 5 * min(max(height / width, 0.2), 2)))
-    figure = Figure(figsize=size, layout="constrained")
+    figure = new_figure(*size)
     axes = figure.subplots(rows, columns, squeeze=False)
     for ax in axes.flat:
         ax.set_axis_off()

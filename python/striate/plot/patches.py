@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
 from striate.bif import CLASSES
+from striate.plot.figures import new_figure
 from striate.plot.labels import BIF_COLOURS
 
 if TYPE_CHECKING:
@@ -24,7 +24,8 @@ def draw_atlas(study: PatchStudy) -> Figure:
     polarities, bends, twists = study.grid
     width, height = bends * (twists * _PITCH[0] + _GAP) - _GAP, polarities * _PITCH[1]
     size = (max(width / 22, 3) + 0.6, max(height / 22, 3) + 1)
-    figure, ax = plt.subplots(figsize=size, layout="constrained")
+    figure = new_figure(*size)
+    ax = figure.subplots()
     cells = zip(study.mean, study.bif_labels, study.effective_images.mean(axis=0), strict=True)
     for cell, (patch, label, images) in enumerate(cells):
         row, bend, twist = np.unravel_index(cell, study.grid)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 import numpy as np
-from matplotlib import pyplot
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -15,12 +14,14 @@ from striate.gtt.settings import bin_phases
 from striate.gtt.study import ProfileStudy
 from striate.gtt.support import FEW_IMAGES
 from striate.gtt.templates import X
+from striate.plot.figures import new_figure
 from striate.plot.panels import KEY_PHASES, PHASE_TICKS, curve_axes, density
 
 
 def draw_filters() -> Figure:
     """Figure 3: the three filters and the aperture."""
-    figure, axes = pyplot.subplots(figsize=(6, 3.5), layout="constrained")
+    figure = new_figure(6, 3.5)
+    axes = figure.subplots()
     for order, values in enumerate(MEASURES * [[1], [SIGMA], [SIGMA]]):
         axes.plot(X, values, label=f"order {order}")
     axes.plot(X, APERTURE, "k--", label="aperture")
@@ -30,7 +31,8 @@ def draw_filters() -> Figure:
 
 def draw_icons() -> Figure:
     """Figure 4: the profile that minimises each norm, at every phase."""
-    figure, grid = pyplot.subplots(2, len(NORMS), figsize=(13, 6), layout="constrained")
+    figure = new_figure(13, 6)
+    grid = figure.subplots(2, len(NORMS))
     for norm, (above, below) in zip(NORMS, grid.T, strict=True):
         density(above, icon(bin_phases(129), norm), f"least {norm.replace('-', ' ')}")
         curve_axes(below).plot(X, icon(-np.pi / 2, norm), "k", label="phase −π/2")
@@ -41,7 +43,8 @@ def draw_icons() -> Figure:
 
 def draw_jets(study: ProfileStudy) -> Figure:
     """Figure 5: where the profiles lie in jet space, and their radii and phases."""
-    figure, axes = pyplot.subplot_mosaic("ab;ac", figsize=(10, 5), layout="constrained")
+    figure = new_figure(10, 5)
+    axes = figure.subplot_mosaic("ab;ac")
     radii = np.hypot(*study.jets.T)
     reach = np.percentile(radii, 90)
     # A line is as likely to run one way as the other, so the flip to m1 ≥ 0 is undone by mirroring.
@@ -66,9 +69,8 @@ def draw_jets(study: ProfileStudy) -> Figure:
 def draw_noise(studies: Mapping[str, ProfileStudy]) -> Figure:
     """Figure 6: the most likely profiles of each noise, beside the icons that theory predicts."""
     size = (10, 3 * len(studies))
-    figure, grid = pyplot.subplots(
-        len(studies), 3, figsize=size, layout="constrained", squeeze=False
-    )
+    figure = new_figure(*size)
+    grid = figure.subplots(len(studies), 3, squeeze=False)
     for (name, study), (whole, *keys) in zip(studies.items(), grid, strict=True):
         norm: Norm = NOISE_ICONS[name]
         density(whole, study.mean, f"{name.capitalize()} noise")
@@ -94,14 +96,16 @@ def _mode_curve(axes: Axes, study: ProfileStudy, k: int) -> None:
 def draw_study(study: ProfileStudy) -> Figure:
     """Figure 7: the most likely profiles, their scatter, and the images behind each bin."""
     if len(study.phases) == 1:
-        figure, only = pyplot.subplots(figsize=(6, 4), layout="constrained")
+        figure = new_figure(6, 4)
+        only = figure.subplots()
         _mode_curve(curve_axes(only, "The most likely first-order profile"), study, 0)
         only.legend(frameon=False)
         return figure
 
     repeats = len(study.profiles)
     layout = "aaabbbcccddd;eeeeffffgggg" if repeats > 1 else "bbd;efg"
-    figure, axes = pyplot.subplot_mosaic(layout, figsize=(13, 7.5), layout="constrained")
+    figure = new_figure(13, 7.5)
+    axes = figure.subplot_mosaic(layout)
     density(axes["b"], study.mean, f"Mean of {repeats}" if repeats > 1 else "One repeat")
     if repeats > 1:
         density(axes["a"], study.profiles[0], "One repeat", like=study.mean)
@@ -121,7 +125,7 @@ def draw_study(study: ProfileStudy) -> Figure:
 def draw_controls(study: ProfileStudy, controls: Mapping[str, ProfileStudy]) -> Figure:
     """Figure 8: a study beside controls, such as other levels or other images."""
     studies = {"main study": study, **controls}
-    figure = pyplot.figure(figsize=(12, 7.5), layout="constrained")
+    figure = new_figure(12, 7.5)
     halves = figure.add_gridspec(2, 1)
     above, below = (figure.add_subfigure(halves[row]) for row in (0, 1))
     wholes = above.subplots(1, len(studies), squeeze=False)[0]

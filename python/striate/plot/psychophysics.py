@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.figure import Figure
 
+from striate.plot.figures import new_figure
+
 if TYPE_CHECKING:
     from striate.psychophysics import Agreement, DetectionCurve, SubsetSearch
 
 
 def detection_curves(curves: Sequence[DetectionCurve], groups: Sequence[int]) -> Figure:
     """Draw observed curves as steps and fitted ones dashed, in one colour per group."""
-    figure = Figure(layout="constrained")
+    figure = new_figure()
     axes = figure.subplots()
     end = max(np.minimum(curve.times[-1], curve.timeout) for curve in curves)
     times = np.linspace(0, end, 400)
@@ -28,7 +30,7 @@ def detection_curves(curves: Sequence[DetectionCurve], groups: Sequence[int]) ->
 
 def scatter(result: Agreement) -> Figure:
     """Draw search time against score."""
-    figure = Figure(layout="constrained")
+    figure = new_figure()
     axes = figure.subplots()
     axes.plot(result.scores, result.times, ".", alpha=0.6)
     title = f"Spearman {result.spearman:.2f} ({result.low:.2f} to {result.high:.2f})"
@@ -38,7 +40,7 @@ def scatter(result: Agreement) -> Figure:
 
 def subset_bars(search: SubsetSearch) -> Figure:
     """Draw each subset's P_cc, best at the top."""
-    figure = Figure((7, 1.5 + 0.2 * len(search.fractions)), layout="constrained")
+    figure = new_figure(7, 1.5 + 0.2 * len(search.fractions))
     axes = figure.subplots()
     subsets = sorted(search.fractions, key=search.fractions.__getitem__)
     axes.barh([", ".join(subset) for subset in subsets], [search.fractions[s] for s in subsets])

@@ -1,6 +1,5 @@
 """Figures of visual patterns."""
 
-import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
@@ -8,6 +7,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from striate.bank import LogGaborBank
+from striate.plot.figures import new_figure
 from striate.rgff._display import grey_pattern
 
 _MOST_SHOWN = 11
@@ -75,9 +75,7 @@ def decomposition_figure(
     columns = min(shown + 1, 6)
     bands = shown // columns + 1
     tall = float(np.clip(image.shape[0] / image.shape[1], 0.4, 1.6))
-    figure = plt.figure(
-        figsize=(3.2 * columns, bands * (3.2 * (tall + 0.8) + 0.6)), layout="constrained"
-    )
+    figure = new_figure(3.2 * columns, bands * (3.2 * (tall + 0.8) + 0.6))
     grid = figure.add_gridspec(2 * bands, columns, height_ratios=[tall, 0.8] * bands)
     if shown < len(patterns):
         figure.suptitle(f"the strongest {shown} of {len(patterns)} patterns")
@@ -115,7 +113,7 @@ def comparison_figure(
     for label in np.argsort(-contributions, kind="stable")[:5]:
         panels.append((scene[label], empty[label], f"pattern {label}: {contributions[label]:.3g}"))
     tall = float(np.clip(scene.shape[1] / scene.shape[2], 0.4, 1.6))
-    figure = plt.figure(figsize=(3.2 * len(panels), 6.4 * tall + 1), layout="constrained")
+    figure = new_figure(3.2 * len(panels), 6.4 * tall + 1)
     figure.suptitle(heading)
     for column, (with_target, without, title) in enumerate(panels, 1):
         above, below = (figure.add_subplot(2, len(panels), column + k) for k in (0, len(panels)))

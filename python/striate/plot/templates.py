@@ -3,20 +3,19 @@
 from collections.abc import Mapping
 
 import numpy as np
-from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 from striate.gtt.geometry import SIGMA
 from striate.gtt.model import TemplateModel
 from striate.gtt.templates import TEMPLATES, X
+from striate.plot.figures import new_figure
 from striate.plot.panels import KEY_PHASES, PHASE_TICKS, curve_axes, density
 
 
 def draw_model(model: TemplateModel) -> Figure:
     """Figure 9: each template's weight and place at every phase, and the three templates."""
-    figure, axes = pyplot.subplot_mosaic(
-        "wm2;wm1;wm0", figsize=(10, 6.5), layout="constrained", width_ratios=(1, 5, 3)
-    )
+    figure = new_figure(10, 6.5)
+    axes = figure.subplot_mosaic("wm2;wm1;wm0", width_ratios=(1, 5, 3))
     lefts = model.weights.cumsum(axis=1) - model.weights
     height = np.pi / len(model.phases)
     for t, colour in enumerate(("white", "0.6", "black")):
@@ -44,7 +43,8 @@ def draw_model(model: TemplateModel) -> Figure:
 
 def draw_blur_series(models: Mapping[float, TemplateModel]) -> Figure:
     """Figure 11: the model's parameters against the point spread, given in pixels."""
-    figure, panels = pyplot.subplots(1, 4, figsize=(13, 3.5), layout="constrained")
+    figure = new_figure(13, 3.5)
+    panels = figure.subplots(1, 4)
     spreads = np.array(list(models)) / SIGMA
     panels[0].plot(spreads, [model.edge_blur for model in models.values()], "ks-", label="edge")
     panels[0].plot(spreads, spreads, ":", color="0.5", label="the point spread")

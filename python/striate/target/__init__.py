@@ -14,12 +14,13 @@ ignore : array_like, optional
 """
 
 from striate.target.changes import changed_mask
+from striate.target.comparison import PatternComparison
 from striate.target.edges import gabrat
 from striate.target.measure import Distinctness, distinctness
 from striate.target.model import PARTS, DistinctnessModel, fit_distinctness
 from striate.target.retouch import empty_scene
 from striate.target.table import DistinctnessTable, distinctness_table
-from striate.target.vp import PatternComparison, vp, vp_comparison, vp_subsets
+from striate.target.vp import vp, vp_comparison, vp_subsets
 
 __all__ = [
     "PARTS",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +18,6 @@ from striate.target.model import PARTS, DistinctnessModel
 from striate.target.retouch import empty_scene
 from striate.target.viewing import viewed_pair
 from striate.target.vp import vp_comparison
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 MEASURES = ("distinctness", *PARTS, "gabrat", "vp", "rmse")
 """The numbers that `measure_files` gives."""
@@ -53,11 +50,6 @@ def _box_mask(box: Sequence[int], shape: tuple[int, ...]) -> NDArray[np.bool_]:
 def picture_paths(stem: str) -> tuple[Path, Path]:
     """Return where `measure_files` draws the explanation, and the target detector of VP_T."""
     return Path(f"{stem}.png"), Path(f"{stem}_vp.png")
-
-
-def _save(figure: Figure, path: Path) -> None:
-    with io.atomic(path) as temporary:
-        figure.savefig(temporary, dpi=110)
 
 
 def measure_files(
@@ -105,7 +97,9 @@ def measure_files(
     result = distinctness(image, target, encoding=encoding, model=model, **seen)
     values: dict[str, Any] = {"distinctness": result.score, **result.parts}
     if pictures:
-        _save(result.plot(), picture_paths(pictures)[0])
+        from striate.plot.figures import write_figure
+
+        write_figure(picture_paths(pictures)[0], result.plot)
     if box:
         values["note"] = "GabRat needs the target's outline, which a box does not give"
     else:
@@ -131,6 +125,8 @@ def _differences(
         seen = {**seen, "pixels_per_degree": _VP_PIXELS_PER_DEGREE * reduction}
     comparison = vp_comparison(scene, empty, **seen)
     if pictures:
-        _save(comparison.plot(), picture_paths(pictures)[1])
+        from striate.plot.figures import write_figure
+
+        write_figure(picture_paths(pictures)[1], comparison.plot)
     scene, empty, _ = viewed_pair(scene, empty, **seen)
     return {"vp": comparison.score, "rmse": float(np.sqrt(np.mean((scene - empty) ** 2)))}

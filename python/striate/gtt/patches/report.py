@@ -62,13 +62,10 @@ def report(study: PatchStudy) -> str:
 
 def write_results(study: PatchStudy, folder: io.PathLike) -> None:
     """Write the study, its atlas and its report into a folder, as `FILES`."""
-    import matplotlib.pyplot as plt
+    from striate.plot.figures import write_figure
 
     saved, atlas, account = (Path(folder, name) for name in FILES)
     study.save(saved)
-    figure = study.plot()
-    with io.atomic(atlas) as temporary:
-        figure.savefig(temporary, format="png")
-    plt.close(figure)
+    write_figure(atlas, study.plot, dpi=100)
     with io.atomic(account) as temporary:
         temporary.write_text(report(study), encoding="utf-8")

@@ -1,0 +1,119 @@
+"""Read CSV files as spreadsheets save them."""
+
+from __future__ import annotations
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from striate.io._cells import from_cell
+from striate.io._rows import Row, Table
+from striate.io._saving import PathLike
+
+_DELIMITERS = ",;\t|"
+_HEADER_WITHIN_ROWS = 50
+
+
+def read_table(
+    path: PathLike, required: Sequence[str], *, aliases: Mapping[str, str] | None = None
+) -> Table:
+    """Read a CSV file whose header holds the `required` columns.
+
+    The header is the first row that holds them, in any letter case; rows above it are titles.
+    Cells are separated by commas, semicolons, tabs or bars. The text is UTF-8, UTF-16 with a
+    byte-order mark, or Windows-1252.
+
+    Parameters
+    ----------
+    path : path
+        The file.
+    required : sequence of str
+        At least one key: a heading in lower case, with underscores for spaces.
+    aliases : mapping, optional
+        Other keys that stand for a column that is absent, such as ``{"file": "path"}``.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "times.csv")
+    ...     _ = path.write_text("Trial 3\\n\\nScene;Search time\\nmoth.jpg;2,5\\n")
+    ...     [row.number("search_time") for row in read_table(path, ["scene"]).rows]
+    [2.5]
+    """
+    from bs4 import UnicodeDammit
+
+    source = Path(path)
+    if not (data := source.read_bytes()):
+        raise ValueError(f"{source} is empty (0 bytes)")
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup or ""
+    if "\0" in text or not (decoded.original_encoding or "").startswith(("utf", "windows-1252")):
+        raise ValueError(f"{source} is not a CSV file in a known encoding; save it as CSV UTF-8")
+
+    delimiter, header_end, headings = _find_header(source, text, required, aliases or {})
+    keys = _keys(headings, aliases or {})
+    if repeated := sorted({key for key in keys if keys.count(key) > 1}):
+        raise ValueError(f"{source} has more than one column named {', '.join(repeated)}")
+    table = Table(source, {}, [], delimiter)
+    body = list(_records(source, text, delimiter, skip=header_end, strict=True))
+    kept = [
+        i
+        for i, heading in enumerate(headings)
+        if heading or any(any(cells[i : i + 1]) for _, cells in body)
+    ]
+    table.columns.update({keys[i]: headings[i] or keys[i] for i in kept})
+    for line, cells in body:
+        if any(cells) and cells != headings:  # joined files repeat their header
+            named = {keys[i]: cells[i] if i < len(cells) else "" for i in kept}
+            table.rows.append(Row(line, named, sum(map(bool, cells[len(keys) :])), table))
+    if not table.rows:
+        raise ValueError(f"{source} has no rows under its header")
+    return table
+
+
+def _records(
+    source: Path, text: str, delimiter: str, *, skip: int = 0, strict: bool = False
+) -> Iterator[tuple[int, list[str]]]:
+    """Yield the last line and the cells of each row."""
+    lines = itertools.islice(io.StringIO(text, newline=""), skip, None)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    line = skip
+    try:
+        for cells in reader:
+            line = skip + reader.line_num
+            yield line, [from_cell(cell.strip()) for cell in cells]
+    except csv.Error as error:
+        raise ValueError(f"{source}, line {line + 1}: check the quotes ({error})") from error
+
+
+def _find_header(
+    source: Path, text: str, required: Sequence[str], aliases: Mapping[str, str]
+) -> tuple[str, int, list[str]]:
+    candidates = [
+        (delimiter, line, cells)
+        for delimiter in _DELIMITERS
+        for line, cells in itertools.islice(_records(source, text, delimiter), _HEADER_WITHIN_ROWS)
+        if set(required) <= set(_keys(cells, aliases))
+    ]
+    if not candidates:
+        raise ValueError(
+            f"{source} needs a header row with the column(s) {', '.join(required)}; "
+            f"it starts with {text.strip()[:80].splitlines()[:1]}"
+        )
+    # The fullest row wins, since a title may consist of a required word.
+    return max(candidates, key=lambda found: (sum(map(bool, found[2])), -found[1]))
+
+
+def _keys(headings: Sequence[str], aliases: Mapping[str, str]) -> list[str]:
+    keys = [
+        re.sub(r"[\s_-]+", "_", heading.casefold()) or f"column_{i + 1}"
+        for i, heading in enumerate(headings)
+    ]
+    for alias, key in aliases.items():
+        if alias in keys and key not in keys:
+            keys[keys.index(alias)] = key
+    return keys
