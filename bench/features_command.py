@@ -1,4 +1,4 @@
-"""`striate features` on a folder of JPEGs against peer scripts, its memory, and the reader.
+"""`striate features` on a folder of JPEGs against peer scripts, and its memory.
 
 python features_command.py [--files 1000] [--memory-files 10000]
 """
@@ -18,7 +18,6 @@ from PIL import Image
 
 import harness
 from striate import _core
-from striate.io import imread, read_pixels
 
 PEER = Path(__file__).with_name("features_peer.py")
 PEERS = (("scipy", "full"), ("scipy", "cropped"), ("pyfftw", "cropped"))
@@ -83,18 +82,6 @@ def memory(folder, count):
         harness.row(some, 1000 * harness.peak_gigabytes(code))
 
 
-def reading(folder):
-    harness.table(
-        "Reading 1500 x 1000 RGB, ms", "file", "read_pixels", "imread", "Pillow", "OpenCV"
-    )
-    picture = Image.fromarray(cv2.resize(skimage.data.coffee(), (1500, 1000)))
-    for suffix in (".jpg", ".png", ".tif"):
-        picture.save(path := str(folder / f"one{suffix}"))
-        readers = (read_pixels, imread, lambda p: np.asarray(Image.open(p)), cv2.imread)
-        times = harness.race(*(lambda read=read, path=path: read(path) for read in readers))
-        harness.row(suffix, *(1000 * taken for taken in times))
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=int, default=60)
@@ -103,7 +90,6 @@ if __name__ == "__main__":
     args = parser.parse_args()
     cv2.setNumThreads(1)
     with tempfile.TemporaryDirectory() as scratch:
-        reading(Path(scratch))
         if args.files:
             throughput(Path(scratch, "photographs"), args.files, not args.log_gabor_only)
         if args.memory_files:

@@ -63,6 +63,12 @@ def inverse(shape, library):
     return work, lambda: plan.execute() or work
 
 
+def inverted(library, values, shape):
+    work, invert = inverse(values.shape, library)
+    work[:] = values
+    return invert()[: shape[0], : shape[1]].copy()
+
+
 def bif_shares(spectrum, shape, invert):
     """Derivatives by FFT, two in each transform, which beats scipy.ndimage at these sigmas."""
     fy, fx = (np.float32(2 * np.pi * scipy.fft.fftfreq(side)) for side in spectrum.shape)
@@ -111,10 +117,7 @@ def congruency(spectrum, shape, invert):
         yield from (moment.mean(), moment.std())
 
 
-def describe(library, cropped, more, path):
-    with Image.open(path) as picture:
-        picture.draft("L", picture.size)  # the decoder skips the colour
-        grey = np.asarray(picture.convert("L"), np.float32)
+def features(library, cropped, more, grey):
     grey = (grey - grey.mean()) / grey.std()
     padded = np.pad(grey, [(0, fast_side(side) - side) for side in grey.shape], "symmetric")
     spectrum = scipy.fft.fft2(padded, norm="forward")
@@ -128,16 +131,17 @@ def describe(library, cropped, more, path):
             energy = np.abs(invert()[:rows, :columns]).ravel()
             means.append(energy.mean())
             deviations.append(np.sqrt(max(energy @ energy / energy.size - means[-1] ** 2, 0)))
-    row = [path, *means, *deviations]
-
-    def inverted(values, shape):
-        work, invert = inverse(values.shape, library)
-        work[:] = values
-        return invert()[: shape[0], : shape[1]].copy()
-
+    row = [*means, *deviations]
     for measure in (bif_shares, congruency) if more else ():
-        row += measure(spectrum, grey.shape, inverted)
+        row += measure(spectrum, grey.shape, partial(inverted, library))
     return row
+
+
+def describe(library, cropped, more, path):
+    with Image.open(path) as picture:
+        picture.draft("L", picture.size)  # the decoder skips the colour
+        grey = np.asarray(picture.convert("L"), np.float32)
+    return [path, *features(library, cropped, more, grey)]
 
 
 if __name__ == "__main__":

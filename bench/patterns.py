@@ -1,4 +1,4 @@
-"""RGFF, VP_T and their primitives beside their peers, on one thread unless stated."""
+"""RGFF and VP_T beside a filter bank alone, on one thread unless stated."""
 
 import subprocess
 import sys
@@ -9,18 +9,11 @@ from pathlib import Path
 from harness import peak_gigabytes, race, row, table
 
 # isort: split
-import cv2
 import numpy as np
 import skimage.data
-from scipy import ndimage, special
-from scipy.cluster.hierarchy import cophenet, linkage
-from scipy.spatial.distance import pdist, squareform
-from skimage.morphology import local_maxima
-from sklearn.cluster import HDBSCAN
 
 import striate
 from peers import pyfftw_energy, scipy_energy
-from striate.local import distance_to_minimum
 
 decompose = partial(striate.rgff.decompose, threads=1)
 
@@ -57,59 +50,6 @@ def pipelines():
         row(label, peer, ours, ours / peer, two, published, vp, vp / ours)
 
 
-def opencv_peaks(values):
-    """Unlike `local_peaks`, this reports every pixel of a plateau."""
-    return cv2.findNonZero(cv2.compare(values, cv2.dilate(values, None), cv2.CMP_GE))
-
-
-def opencv_radii(values, points):
-    slopes = cv2.compare(values, cv2.erode(values, None), cv2.CMP_GT)
-    return cv2.distanceTransform(slopes, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)[tuple(points.T)]
-
-
-def numpy_disks(values, points, radius):
-    """The same prefix sums in NumPy, for one radius and disks that need no clipping."""
-    values = values.astype(np.float64)
-    terms = np.stack([values, values * values, special.xlogy(values, values)], axis=-1)
-    prefix = np.pad(terms.cumsum(axis=1), ((0, 0), (1, 0), (0, 0)))
-    dy = np.arange(-radius, radius + 1)
-    half = np.sqrt(radius**2 - dy**2).astype(int)
-    y, x = points[:, :1] + dy, points[:, 1:]
-    total, squares, logs = (prefix[y, x + half + 1] - prefix[y, x - half]).sum(axis=1).T
-    mean = total / (2 * half + 1).sum()
-    variance = squares / (2 * half + 1).sum() - mean**2
-    return mean, np.sqrt(variance), variance / mean, np.log(total) - logs / total
-
-
-def scipy_minimax(distances):
-    return squareform(cophenet(linkage(squareform(distances, checks=False), "single")))
-
-
-def compare(function, size, arguments, peer_name, peer):
-    ours, theirs = milliseconds(partial(function, *arguments, threads=1), partial(peer, *arguments))
-    row(f"`{function.__name__}`", size, ours, peer_name, theirs, theirs / ours)
-
-
-def primitives():
-    table("Primitives, ms", "function", "size", "Striate", "peer", "peer's time", "speed-up")
-    cv2.setNumThreads(1)
-    rng = np.random.default_rng(0)
-    for side in (127, 1531):
-        values = ndimage.gaussian_filter(rng.random((side, side), np.float32), 2)
-        points = rng.integers(12, side - 12, size=(side * side // 100, 2))
-        size = f"{side}×{side}"
-        compare(striate.local_peaks, size, [values], "scikit-image", local_maxima)
-        compare(striate.local_peaks, size, [values], "OpenCV (no plateaus)", opencv_peaks)
-        size += f", {len(points)} points"
-        compare(distance_to_minimum, size, [values, points], "OpenCV", opencv_radii)
-        compare(striate.disk_statistics, size, [values, points, 12], "NumPy", numpy_disks)
-    for count in (60, 2000):
-        distances = squareform(pdist(rng.normal(size=(count, 3))))
-        compare(striate.minimax_distances, count, [distances], "SciPy", scipy_minimax)
-        peer = HDBSCAN(metric="precomputed", min_samples=1, copy=True).fit_predict
-        compare(striate.minimax_clusters, count, [distances], "scikit-learn HDBSCAN", peer)
-
-
 def large():
     table("A 12-megapixel photograph", "call", "peak memory, GB")
     start = (
@@ -130,5 +70,5 @@ def command():
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("pipelines", "primitives", "large", "command"):
+    for part in sys.argv[1:] or ("pipelines", "large", "command"):
         globals()[part]()

@@ -67,6 +67,51 @@ def pyfftw_energy(shape, **bank):
     return energy
 
 
+def pyfftw_responses(shape, kept=60):
+    """The complex responses. Each is inverted straight into its plane, one of `kept` in turn."""
+    import pyfftw
+
+    gains = float_gains(shape) / np.float32(np.prod(shape))
+    spectrum, work = (pyfftw.empty_aligned(shape, np.complex64) for _ in range(2))
+    out = pyfftw.empty_aligned((kept, *shape), np.complex64)
+    forward = pyfftw.FFTW(spectrum, spectrum, axes=(0, 1), planning_timelimit=3)
+    flags = "FFTW_MEASURE", "FFTW_DESTROY_INPUT"
+    backward = pyfftw.FFTW(work, out[0], (0, 1), "FFTW_BACKWARD", flags, planning_timelimit=3)
+
+    def responses(image):
+        spectrum[:] = image
+        forward.execute()
+        for index, gain in enumerate(gains):
+            np.multiply(spectrum, gain, out=work)
+            backward.update_arrays(work, out[index % kept])
+            backward.execute()
+        return out
+
+    return responses
+
+
+def numpy_transfer(shape):
+    """The default gains in float32, as products of radial and angular parts."""
+
+    def gaussian(widths):
+        return np.exp(np.maximum(np.float32(-0.5 * FWHM**2) * widths * widths, -40))
+
+    fy, fx = (np.float32(np.fft.fftfreq(side)) for side in shape)
+    octaves = np.log2(fy[:, None] ** 2 + fx**2 + np.float32(1e-30)) / 2
+    radial = gaussian((octaves + np.log2(np.float32(WAVELENGTHS))[:, None, None]) / 1.2)
+    turns = np.abs(
+        np.arctan2(fy[:, None], fx) * np.float32(12 / np.pi) - np.float32(range(12))[:, None, None]
+    )
+    return radial[:, None] * gaussian(np.minimum(turns, 24 - turns))
+
+
+def cell_means(energy, cell=16):
+    """Summing whole rows first is about four times quicker than one mean over two axes."""
+    planes, rows, columns = energy.shape
+    strips = energy.reshape(planes, rows // cell, cell, columns).sum(axis=2)
+    return strips.reshape(planes, -1, columns // cell, cell) @ np.full(cell, cell**-2, np.float32)
+
+
 def scipy_energy(shape):
     """The same bank on scipy.fft, which wins at awkward sizes."""
     gains = float_gains(shape)

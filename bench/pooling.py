@@ -13,13 +13,6 @@ PERIODIC, REFLECT = LogGaborBank(boundary="periodic"), LogGaborBank()
 rng = np.random.default_rng(0)
 
 
-def cell_means(energy, cell=16):
-    """Summing whole rows first is about four times quicker than one mean over two axes."""
-    planes, rows, columns = energy.shape
-    strips = energy.reshape(planes, rows // cell, cell, columns).sum(axis=2)
-    return strips.reshape(planes, -1, columns // cell, cell) @ np.full(cell, cell**-2, np.float32)
-
-
 def images():
     table(
         "`bank.pooled_energy`, 16-pixel cells, one thread",
@@ -28,7 +21,7 @@ def images():
     for shape in (128, 128), (256, 256), (368, 496), (512, 512), (720, 1280), (1024, 1024):
         image, fftw = rng.random(shape, np.float32), peers.pyfftw_energy(shape)
         theirs, ours, reflect = race(
-            lambda i=image, f=fftw: cell_means(f(i)),
+            lambda i=image, f=fftw: peers.cell_means(f(i)),
             lambda i=image: PERIODIC.pooled_energy(i, threads=1),
             lambda i=image: REFLECT.pooled_energy(i, threads=1),
         )
@@ -53,7 +46,7 @@ def batched_pyfftw(patches, chunk=10):
             for index, gain in enumerate(gains):
                 np.multiply(spectra, gain, out=work)
                 backward.execute()
-                out[first : first + chunk, index] = cell_means(np.abs(work, out=energy))
+                out[first : first + chunk, index] = peers.cell_means(np.abs(work, out=energy))
 
     return pooled
 

@@ -1,14 +1,12 @@
-"""The target measures beside pyFFTW's filter bank, SciPy, scikit-image and OpenCV."""
+"""Distinctness beside pyFFTW's filter bank, and its memory."""
 
 from harness import peak_gigabytes, race, row, table  # isort: skip
 
-import cv2
 import numpy as np
-from skimage.restoration import inpaint_biharmonic
 
+from cases.targets import scene_and_mask
 from peers import pyfftw_energy
 from striate import target
-from target_peers import scipy_gabrat
 
 LARGE = """
 import numpy as np
@@ -18,19 +16,6 @@ mask = np.zeros((4000, 6000), bool)
 mask[1800:2200, 2800:3200] = True
 target.{call}
 """
-
-
-def scene_and_mask(rows, columns):
-    """Noise with equal energy in each octave, in colour, and a disk of 1/16 of the width."""
-    rng = np.random.default_rng(0)
-    scene = np.full((rows, columns, 3), 0.45, np.float32)
-    for side in (2, 4, 8, 16, 32):
-        coarse = rng.normal(0, 0.03, (rows // side, columns // side, 3)).astype(np.float32)
-        scene += cv2.resize(coarse + 2 * coarse[..., :1], (columns, rows))
-    y, x = np.ogrid[:rows, :columns]
-    mask = np.hypot(y - 0.4 * rows, x - 0.6 * columns) < columns / 32
-    scene[mask] = (0.6, 0.3, 0.2)
-    return np.uint8(255 * scene.clip(0, 1)), mask
 
 
 def against_the_bank():
@@ -46,34 +31,8 @@ def against_the_bank():
         row(image.dtype, 1e3 * one, 1e3 * two, 1e3 * peer, one / peer)
 
 
-def at_size(rows, columns):
-    scene, mask = scene_and_mask(rows, columns)
-    grey = np.ascontiguousarray(scene[..., 1])
-    times = race(
-        lambda: target.distinctness(scene, mask, threads=1),
-        lambda: target.gabrat(grey, mask, threads=1),
-        lambda: target.gabrat(grey, mask, angles=4, threads=1),
-        lambda: scipy_gabrat(grey, mask),
-        lambda: target.empty_scene(scene, mask, threads=1),
-        lambda: cv2.inpaint(scene, mask.view(np.uint8), 3, cv2.INPAINT_TELEA),
-        rounds=2,
-    )
-    smooth = "not run"
-    if mask.size < 1e6:
-        smooth = 1e3 * race(lambda: inpaint_biharmonic(scene, mask, channel_axis=2), rounds=1)[0]
-    row(f"{columns} x {rows}", *(1e3 * time for time in times), smooth)
-
-
 def main():
-    cv2.setNumThreads(1)
     against_the_bank()
-    table(
-        "By size, one thread, ms",
-        *("size", "distinctness", "gabrat", "4 angles", "SciPy, 4 angles"),
-        *("empty_scene", "OpenCV inpaint", "scikit-image inpaint"),
-    )
-    for size in ((251, 257), (667, 1000), (4000, 6000)):
-        at_size(*size)
     table("Peak memory, 6000 x 4000 float32 colour (0.29 GB)", "call", "GB")
     for scale in ("", ", pixels_per_degree=32"):
         call = f"distinctness(scene, mask{scale})"
