@@ -40,7 +40,12 @@ def compare(name, calls, narrower):
     result = ours()
     first = time.perf_counter() - start
     peers, output = dict(calls), np.ones(result_bytes(result), np.uint8)
-    own, write, *others = race(ours, lambda: output.fill(0), *peers.values(), seconds=0.3, rounds=2)
+    reused = ours() is result
+
+    def fill():
+        (output if reused else np.empty_like(output)).fill(1)
+
+    own, write, *others = race(ours, fill, *peers.values(), seconds=0.3, rounds=2)
     best, peer = min(zip(others, peers, strict=True), default=(0, ""))
     times = (1e3 * each for each in (first, own, on_threads(2, ours), narrower))
     against = (peer, 1e3 * best, best / own) if peers else ("", "", "")

@@ -77,18 +77,17 @@ def clone(scene, mask):
     y, x = np.unravel_index(costs.argmin(), costs.shape)
     source, empty = scene[near][y : y + height + 10, x : x + width + 10], scene.copy()
     centre = (width + 10) // 2, (height + 10) // 2
-    empty[box] = cv2.seamlessClone(
-        source, scene[box], 255 * np.uint8(mask[box]), centre, cv2.NORMAL_CLONE
-    )
+    wider = cv2.dilate(255 * np.uint8(mask[box]), np.ones((9, 9)))  # OpenCV erodes it by 3
+    empty[box] = cv2.seamlessClone(source, scene[box], wider, centre, cv2.NORMAL_CLONE)
     return empty
 
 
 def changed_mask(scene, empty):
     red, green, blue = cv2.split(cv2.absdiff(scene, empty))
     difference = cv2.max(cv2.max(red, green), blue)
-    step = int(np.sqrt(difference.size / 4096)) | 1
+    step = int(np.sqrt(difference.size / 1024)) | 1
     least = max(8 * np.median(difference[::step, ::step]), 0.08 * difference.max())
-    changed = cv2.threshold(difference, least, 1, cv2.THRESH_BINARY)[1]
+    changed = np.asarray(cv2.threshold(difference, least, 1, cv2.THRESH_BINARY)[1], np.uint8)
     left, top, width, height = cv2.boundingRect(changed)
     box = changed[top : top + height, left : left + width]
     padded = cv2.copyMakeBorder(box, 3, 3, 3, 3, cv2.BORDER_CONSTANT)

@@ -150,7 +150,9 @@ def test_white_noise_gives_the_variance_icons(order):
     assert (study.distance(study.mean, smooth) > 2 * errors).all()
 
 
-def test_dead_leaves_give_a_straight_step_at_first_order(leaves):
+def test_dead_leaves_give_a_straight_step_at_first_order():
+    # Large leaves, since a small one's edge is not straight across a patch.
+    leaves = [gtt.dead_leaves((256, 256), radii=(80, 300), seed=seed) for seed in range(6)]
     study = gtt.ml_patches(leaves, 1, 30_000, repeats=1)
     blur, shift, error = fit_step(study.mean[0])
     # The point spread and bilinear interpolation both blur. A first-order jet leaves a shift free.

@@ -109,6 +109,12 @@ def test_changed_mask_tidies_as_scipy_does(seed):
     for gain, offset in (1, 0), (1e-60, 0), (1, 1e6):
         pair = (gain * image + offset for image in (scene, empty))
         assert np.array_equal(target.changed_mask(*pair), expected)
+    bytes_ = [np.uint8(120 * image) for image in (scene, empty)]
+    for view in np.asarray, np.asfortranarray, np.float32, np.uint16:
+        assert np.array_equal(target.changed_mask(*map(view, bytes_)), expected)
+    ruler = rng.random(shape) < 0.2
+    marked = np.where((ruler & ~changed)[..., None], 255, bytes_[0])
+    assert np.array_equal(target.changed_mask(marked, bytes_[1], ignore=ruler & ~changed), expected)
     grey = empty[..., 0]
     assert np.array_equal(
         target.changed_mask(np.dstack([grey, grey + changed, grey]), grey), expected

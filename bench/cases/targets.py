@@ -74,10 +74,11 @@ def empty_scene(shape):
         yield "scikit-image", partial(inpaint_biharmonic, scene, mask, channel_axis=2)
 
 
-@case("target.changed_mask", *SCENES)
-def changed_mask(shape):
+@case("target.changed_mask", *((shape, np.uint8) for shape in SCENES), (SCENES[2], np.float32))
+def changed_mask(arguments):
+    shape, kind = arguments
     scene, mask = scene_and_mask(*shape)
     noise = np.random.default_rng(0).integers(0, 2, scene.shape, np.uint8)
-    empty = np.where(mask[..., None], scene[::-1, ::-1], scene) ^ noise
-    yield size(shape), partial(target.changed_mask, scene, empty)
-    yield "OpenCV", partial(scene_peers.changed_mask, scene, empty)
+    pair = kind(scene), kind(np.where(mask[..., None], scene[::-1, ::-1], scene) ^ noise)
+    yield f"{size(shape)} {kind.__name__}", partial(target.changed_mask, *pair)
+    yield "OpenCV", partial(scene_peers.changed_mask, *pair)

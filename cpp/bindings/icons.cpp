@@ -8,8 +8,10 @@ namespace {
 using namespace pybind11::literals;
 
 void patches(const Array<float>& jets, double sigma, int norm, Array<float> out, int threads) {
-  const auto rows = to_view(jets);
   const auto planes = to_mutable_stack(out);
+  const Index terms = jets.ndim() == 0 ? 1 : jets.shape(jets.ndim() - 1);
+  if (jets.size() != planes.planes * terms) throw py::value_error("expected an icon for each jet");
+  const View<const float> rows(jets.data(), {planes.planes, terms});
   released(threads, [&](const Execution& how) {
     patch_icons(rows, sigma, static_cast<Norm>(norm), planes, how);
   });

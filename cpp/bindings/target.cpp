@@ -1,5 +1,7 @@
 #include "striate/target.hpp"
 
+#include <limits>
+
 #include "convert.hpp"
 
 namespace striate::python {
@@ -17,15 +19,37 @@ struct HeldViewing {
   }
 };
 
-py::tuple paint(const py::array& scene, const Marks& marks, const HeldViewing& held, int threads) {
+// Writes the target's pixels of a patch into a contiguous image of their own type.
+template <class T>
+void store(Stack<const double> patch, Mask target, const Region& region, void* pixels) {
+  constexpr double kWhite = std::is_integral_v<T> ? std::numeric_limits<T>::max() : 1;
+  for (Index y = 0; y < region.shape.rows; ++y) {
+    const Index first = (region.top + y) * target.columns + region.left;
+    for (Index x = 0; x < region.shape.columns; ++x) {
+      for (Index c = 0; c < patch.planes && target.data[first + x] != 0; ++c) {
+        const double value = kWhite * patch[c](y, x) + (std::is_integral_v<T> ? 0.5 : 0);
+        static_cast<T*>(pixels)[(first + x) * patch.planes + c] = static_cast<T>(value);
+      }
+    }
+  }
+}
+
+void paint(py::array& scene, const Marks& marks, const HeldViewing& held, int threads) {
+  if ((scene.flags() & py::array::c_style) == 0)
+    throw py::value_error("expected a contiguous copy");
+  void* pixels = scene.mutable_data();
   const Image image = to_image(scene);
   const Mask target = to_mask(marks);
   const Viewing viewing = held.get();
-  const Region region = bounding_region(target);
-  Array<double> patch({Index{image.colour ? 3 : 1}, region.shape.rows, region.shape.columns});
-  const Stack<double> out = to_mutable_stack(patch);
-  released(threads, [&](const Execution& run) { paint_out(image, target, out, viewing, run); });
-  return py::make_tuple(region.top, region.left, patch);
+  released(threads, [&](const Execution& run) {
+    const Region region = bounding_region(target);
+    std::vector<double> values((image.colour ? 3 : 1) * region.shape.size());
+    const Stack<double> patch(values.data(), image.colour ? 3 : 1, region.shape);
+    paint_out(image, target, patch, viewing, run);
+    const std::array by_sample{store<std::uint8_t>, store<std::uint16_t>, store<float>,
+                               store<double>};
+    by_sample[static_cast<int>(image.sample)](patch, target, region, pixels);
+  });
 }
 
 Array<std::uint8_t> changes(const py::array& scene, const py::array& empty, const Marks& ignore,

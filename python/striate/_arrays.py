@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from striate import _core
 
 _NATIVE = tuple(map(np.dtype, (np.uint8, np.uint16, np.float32, np.float64)))
+_ALWAYS_FITS = 2**28  # bytes
 
 
 def as_numbers(values: ArrayLike, name: str) -> NDArray[Any]:
@@ -100,7 +101,7 @@ def thread_count(threads: int | None) -> int:
 
 def require_memory(size: int, what: str, advice: str = "") -> None:
     """Refuse at once a call that needs `size` bytes which this machine does not have."""
-    if size < 2**28:
+    if size < _ALWAYS_FITS:
         return
     import psutil
 
@@ -120,10 +121,11 @@ def output(
     advice: str = "",
 ) -> NDArray[Any]:
     """A new result array, or the user's `out` once it is known to be safe to write."""
-    dtype = np.dtype(dtype)
     if out is None:
-        require_memory(math.prod(shape) * dtype.itemsize, f"a result of shape {shape}", advice)
+        if 16 * (count := math.prod(shape)) >= _ALWAYS_FITS:  # small calls skip even the words
+            require_memory(count * np.dtype(dtype).itemsize, f"a result of shape {shape}", advice)
         return np.empty(shape, dtype)
+    dtype = np.dtype(dtype)
     if not isinstance(out, np.ndarray):
         raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
     if out.shape != shape or out.dtype != dtype:

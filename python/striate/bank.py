@@ -189,10 +189,10 @@ class LogGaborBank:
         spectrum = Spectrum(self._plan(shape, threads), pixels, count)
 
         def each() -> Iterator[tuple[int, int, NDArray[np.complex64]]]:
-            for index, (scale, orientation) in enumerate(np.ndindex(self.shape)):
-                response = output(None, shape, np.complex64, pixels)
+            for index in range(len(self.wavelengths) * self.orientations):
+                response = np.empty(shape, np.complex64)
                 spectrum.response(index, response, count)
-                yield scale, orientation, response
+                yield *divmod(index, self.orientations), response
 
         return each()
 

@@ -2,6 +2,7 @@
 /// Dead leaves: a synthetic scene whose edges have a known blur, to validate a study with.
 #pragma once
 
+#include <cstdint>
 #include <span>
 
 #include "striate/api.hpp"
@@ -18,9 +19,14 @@ struct Leaf {
   double grey = 0;
 };
 
-/// Photographs leaves on a ground of 0.5, with later ones on top. The camera's blur is a Gaussian
-/// with a standard deviation of `point_spread`, from 0.3 to 1000 pixels.
-STRIATE_API void paint_leaves(std::span<const Leaf> leaves, double point_spread, View<float> out,
+struct Camera {
+  double point_spread = 0.8;  ///< The standard deviation of its Gaussian blur: 0.3 to 1000 pixels.
+  double noise = 0;           ///< The standard deviation of its Gaussian noise.
+  std::uint64_t seed = 0;     ///< Of the noise.
+};
+
+/// Photographs leaves on a ground of 0.5, with later ones on top.
+STRIATE_API void paint_leaves(std::span<const Leaf> leaves, const Camera& camera, View<float> out,
                               const Execution& execution = {});
 
 }  // namespace striate

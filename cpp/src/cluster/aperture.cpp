@@ -17,14 +17,18 @@ constexpr double kLeastShrinkage = 1e-6;
 constexpr double kResolution = 1e-13;
 constexpr double kSmallestSquare = 1e-24;
 
-// Rows of whole vectors.
-Index whitening_stride(Index dims) { return round_up(dims, 8); }
+// The odd cache line keeps rows from sharing cache sets.
+Index whitening_stride(Index dims) { return round_up(dims, kWhiteningBlock) + 8; }
 
 bool whiten(const std::vector<double>& matrix, Index dims, Buffer<double>& whitening) {
   const Index stride = whitening_stride(dims);
-  std::fill_n(whitening.reserve(dims * stride), dims * stride, 0.0);
-  for (Index i = 0; i < dims; ++i) std::copy_n(&matrix[i * dims], dims, &whitening[i * stride]);
-  return dispatch<ModeKernels>([&](auto k) { return k.whiten(whitening.data(), dims, stride); });
+  const Index size = round_up(dims, kTileRows) * stride;
+  std::fill_n(whitening.reserve(2 * size), 2 * size, 0.0);
+  double* copy = &whitening[size];
+  for (Index i = 0; i < dims; ++i)
+    std::copy_n(&matrix[i * dims + i], dims - i, copy + i * stride + i);
+  return dispatch<ModeKernels>(
+      [&](auto k) { return k.whiten(copy, whitening.data(), dims, stride); });
 }
 
 }  // namespace

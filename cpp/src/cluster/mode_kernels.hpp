@@ -13,6 +13,9 @@ inline constexpr Index kPanelWidth = 64;
 // Matrices are padded with zeros to whole register tiles of this many rows.
 inline constexpr Index kTileRows = 4;
 
+// `whiten` works on this many columns at a time.
+inline constexpr Index kWhiteningBlock = 16;
+
 // `moments` stages this many panels at a time, in rows whose length avoids cache aliasing.
 inline constexpr Index kStagedPanels = 8;
 inline constexpr Index kStagedStride = kStagedPanels * kPanelWidth + 16;
@@ -32,10 +35,10 @@ struct ModeKernels {
   static void transpose(const double* const* rows, Index dims, const double* origin,
                         const double* scale, float* panel);
 
-  // Replaces the symmetric positive definite `matrix` S (rows `stride`
-  // apart, a multiple of 8) by triangular W such that WᵀW = S⁻¹. Returns false if S is not positive
-  // definite.
-  static bool whiten(double* matrix, Index dims, Index stride);
+  // Fills `whitening`, which starts as zeros, with triangular W such that WᵀW = S⁻¹. Returns false
+  // if the symmetric `matrix` S, which is spoiled, is not positive definite. Both are padded to
+  // whole tiles of rows and whole blocks of columns.
+  static bool whiten(double* matrix, double* whitening, Index dims, Index stride);
 
   // out = |W x + offset|² for a panel. `tiles` holds W as [row tile][column][row in tile].
   static void distances(const float* panel, Index dims, const float* tiles, const float* offset,

@@ -97,6 +97,44 @@ void add_products(const float* rows, const float* columns, Index length, double*
   }
 }
 
+// From a block of columns of each of kRows rows, takes `count` other rows times their amounts, of
+// which `amounts` has a column for each. All three have rows `stride` apart.
+template <Index kRows>
+STRIATE_INLINE void subtract_rows(double* rows, const double* others, const double* amounts,
+                                  Index count, Index stride) {
+  constexpr Index kWidth = Doubles::size;
+  for (Index left = 0; left < kWhiteningBlock; left += 2 * kWidth) {
+    Doubles sums[kRows][2];
+    const auto place = [=](Index i) { return rows + i / 2 * stride + left + i % 2 * kWidth; };
+    for (Index i = 0; i < 2 * kRows; ++i) sums[i / 2][i % 2] = Doubles::load_unaligned(place(i));
+    for (Index at = 0; at < count * stride; at += stride) {
+      const Doubles low = Doubles::load_unaligned(others + at + left);
+      const Doubles high = Doubles::load_unaligned(others + at + left + kWidth);
+      STRIATE_UNROLL
+      for (Index i = 0; i < kRows; ++i) {
+        sums[i][0] -= low * amounts[at + i];
+        sums[i][1] -= high * amounts[at + i];
+      }
+    }
+    for (Index i = 0; i < 2 * kRows; ++i) sums[i / 2][i % 2].store_unaligned(place(i));
+  }
+}
+
+// Takes the parts of rows [first, last) out of kRows rows from k on, in both factors.
+template <Index kRows>
+STRIATE_INLINE void eliminate(double* upper, double* lower, Index k, Index first, Index last,
+                              Index dims, Index stride) {
+  for (Index j = k / kWhiteningBlock * kWhiteningBlock; j < dims; j += kWhiteningBlock) {
+    const double* from = upper + first * stride;
+    subtract_rows<kRows>(upper + k * stride + j, from + j, from + k, last - first, stride);
+  }
+  for (Index j = 0; j < last; j += kWhiteningBlock) {
+    const Index from = first > j ? first : j;  // above that, `lower` is zero in these columns
+    subtract_rows<kRows>(lower + k * stride + j, lower + from * stride + j,
+                         upper + from * stride + k, last - from, stride);
+  }
+}
+
 }  // namespace
 
 template <Simd level>
@@ -111,29 +149,22 @@ void ModeKernels<level>::transpose(const double* const* rows, Index dims, const 
   transpose_rows(rows, dims, origin, scale, panel);
 }
 
-// Gaussian elimination in place: as the Schur complement leaves a column, L⁻¹ moves into it.
+// Cholesky's upper factor U, and W as the inverse of its transpose. Both take row k from the
+// earlier rows times column k of U: a tile of rows at once, and then each from those in its own
+// tile.
 template <Simd level>
-bool ModeKernels<level>::whiten(double* matrix, Index dims, Index stride) {
+bool ModeKernels<level>::whiten(double* matrix, double* whitening, Index dims, Index stride) {
   for (Index k = 0; k < dims; ++k) {
-    double* pivot_row = matrix + k * stride;
-    const double pivot = pivot_row[k];
-    if (!(pivot > 0)) return false;
-    // Only the lower triangle is kept up to date, so the rest of the pivot's row is its column.
-    for (Index i = k + 1; i < dims; ++i) pivot_row[i] = matrix[i * stride + k];
-    const double inverse = 1 / pivot;
-    for (Index i = k + 1; i < dims; ++i) {
-      double* row = matrix + i * stride;
-      const double factor = pivot_row[i] * inverse;
-      for (Index j = 0; j <= i; j += Index{Doubles::size}) {
-        xsimd::fnma(Doubles(factor), Doubles::load_unaligned(pivot_row + j),
-                    Doubles::load_unaligned(row + j))
-            .store_unaligned(row + j);
-      }
-      row[k] = -factor;
-    }
-    pivot_row[k] = 1;
-    const double scale = 1 / std::sqrt(pivot);
-    for (Index j = 0; j < stride; ++j) pivot_row[j] = j <= k ? scale * pivot_row[j] : 0;
+    const Index top = k / kTileRows * kTileRows;
+    if (k == top) eliminate<kTileRows>(matrix, whitening, k, 0, top, dims, stride);
+    if (k > top) eliminate<1>(matrix, whitening, k, top, k, dims, stride);
+    double* const factor = matrix + k * stride;
+    double* const row = whitening + k * stride;
+    if (!(factor[k] > 0)) return false;
+    const double scale = 1 / std::sqrt(factor[k]);
+    for (Index j = k; j < dims; ++j) factor[j] *= scale;
+    for (Index j = 0; j < k; ++j) row[j] *= scale;
+    row[k] = scale;
   }
   return true;
 }

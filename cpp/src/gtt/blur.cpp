@@ -49,10 +49,7 @@ void blur(View<const float> in, double sigma, View<float> out, const Execution& 
       }
       float* inside = line.data() + radius;
       blend(columns, inside);
-      for (Index i = 1; i <= radius; ++i) {
-        inside[-i] = inside[mirrored(-i, columns)];
-        inside[columns - 1 + i] = inside[mirrored(columns - 1 + i, columns)];
-      }
+      mirror_ends(inside, columns, radius);
       for (Index i = 0; i < length; ++i) {
         for (Index phase = 0; phase < kStep; ++phase) {
           phases[phase * length + i] = line[kStep * i + kFirst + phase];

@@ -1,4 +1,4 @@
-#include "striate/leaves.hpp"
+#include "gtt/leaves.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,6 +6,7 @@
 
 #include "gtt/blur.hpp"
 #include "runtime/parallel.hpp"
+#include "runtime/random.hpp"
 #include "runtime/require.hpp"
 
 namespace striate {
@@ -15,49 +16,67 @@ namespace {
 constexpr Index kFine = 3;
 constexpr Index kBandRows = 64;
 
-// The fine pixels of a line of `size` that lie within `reach` of `centre`.
+// The pixels of a line of `size` that lie within `reach` of `centre`.
 std::pair<Index, Index> covered(double centre, double reach, Index size) {
   const auto place = [=](double edge) {
-    const double fine = kFine * edge + (kFine + 1) / 2.0;
-    return static_cast<Index>(std::clamp(fine, 0.0, static_cast<double>(size)));
+    return static_cast<Index>(std::clamp(edge + 1, 0.0, static_cast<double>(size)));
   };
   return {place(centre - reach), place(centre + reach)};
 }
 
-}  // namespace
-
-void paint_leaves(std::span<const Leaf> leaves, double point_spread, View<float> out,
-                  const Execution& execution) {
-  require_pixels(out);
-  require_within("the point spread", point_spread, 0.3, 1000);
-  const Shape shape{kFine * out.rows, kFine * out.columns};
-  std::vector<std::vector<const Leaf*>> bands(ceil_div(shape.rows, kBandRows));
-  for (const Leaf& leaf : leaves) {
+void draw(std::span<const Leaf> leaves, View<float> scene, const Execution& execution) {
+  std::vector<std::vector<Leaf>> bands(ceil_div(scene.rows, kBandRows));
+  for (const Leaf& given : leaves) {
+    constexpr double kMiddle = (kFine - 1) / 2.0;
+    const Leaf leaf{kFine * given.x + kMiddle, kFine * given.y + kMiddle, kFine * given.radius,
+                    given.grey};
     require(std::isfinite(leaf.x + leaf.y + leaf.radius * leaf.radius + leaf.grey),
             "a leaf has a non-finite value");
-    const auto [top, bottom] = covered(leaf.y, leaf.radius, shape.rows);
-    const auto [left, right] = covered(leaf.x, leaf.radius, shape.columns);
-    for (Index band = top / kBandRows; band * kBandRows < bottom && left < right; ++band) {
-      bands[band].push_back(&leaf);
-    }
+    const auto [top, bottom] = covered(leaf.y, leaf.radius, scene.rows);
+    for (Index band = top / kBandRows; band * kBandRows < bottom; ++band)
+      bands[band].push_back(leaf);
   }
-
-  const Lease<Buffer<float>> buffer;
-  const View<float> scene(buffer->reserve(shape.size()), shape);
-  for_runs(shape.rows, kBandRows, execution, [&](Index first, Index last, int) {
+  for_runs(scene.rows, kBandRows, execution, [&](Index first, Index last, int) {
     std::fill(scene.row(first), scene.row(last), 0.5F);
-    for (const Leaf* leaf : bands[first / kBandRows]) {
-      const auto [top, bottom] = covered(leaf->y, leaf->radius, shape.rows);
-      for (Index y = std::max(top, first); y < std::min(bottom, last); ++y) {
-        const double down = (static_cast<double>(y) - (kFine - 1) / 2.0) / kFine - leaf->y;
-        const double half = std::sqrt(std::max(leaf->radius * leaf->radius - down * down, 0.0));
-        const auto [left, right] = covered(leaf->x, half, shape.columns);
-        std::fill(scene.row(y) + left, scene.row(y) + right, static_cast<float>(leaf->grey));
-      }
+    for (const Leaf& leaf : bands[first / kBandRows]) {
+      const auto rows = covered(leaf.y, leaf.radius, scene.rows);
+      dispatch<LeafKernels>([&](auto k) {
+        k.draw(leaf, std::max(rows.first, first), std::min(rows.second, last), scene);
+      });
     }
   });
+}
+
+void add_noise(const Camera& camera, View<float> out, const Execution& execution) {
+  for_rows(out.shape(), execution, [&](Index y, int) {
+    constexpr Index kRun = 512;
+    Random random(camera.seed, y);
+    for (Index first = 0; first < out.columns; first += kRun) {
+      std::uint64_t bits[kRun];
+      const Index count = std::min(kRun, out.columns - first);
+      std::generate_n(bits, count, [&] { return random.bits(); });
+      dispatch<LeafKernels>([&](auto k) {
+        k.add_noise(bits, static_cast<float>(camera.noise), count, &out(y, first));
+      });
+    }
+  });
+}
+
+}  // namespace
+
+void paint_leaves(std::span<const Leaf> leaves, const Camera& camera, View<float> out,
+                  const Execution& execution) {
+  require_pixels(out);
+  require_within("the point spread", camera.point_spread, 0.3, 1000);
+  require_within("the noise", camera.noise, 0, 1e6);
+  const Shape shape{kFine * out.rows, kFine * out.columns};
+  const Lease<Buffer<float>> buffer;
+  const View<float> scene(buffer->reserve(shape.size()), shape);
+  draw(leaves, scene, execution);
   // Drawing on the fine grid has already blurred by a box one fine pixel wide.
-  blur<kFine>(scene, std::sqrt(std::pow(kFine * point_spread, 2) - 1.0 / 12), out, execution);
+  blur<kFine>(scene, std::sqrt(std::pow(kFine * camera.point_spread, 2) - 1.0 / 12), out,
+              execution);
+  if (camera.noise > 0) add_noise(camera, out, execution);
 }
 
 }  // namespace striate

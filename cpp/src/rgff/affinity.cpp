@@ -82,15 +82,19 @@ double directedness(const Activity& activity, int filter) {
 
 // Whether two filters correlate with the same others. That is steadier than their own correlation.
 Pairs shared_company(View<const double> distances, std::span<const double> shares) {
-  const Pairs products(distances.rows, [&](Index i, Index j) {
-    double sum = 0;
-    for (Index k = 0; k < distances.rows; ++k) {
-      sum += shares[k] * (1 - distances(i, k)) * (1 - distances(j, k));
-    }
-    return sum;
-  });
-  return {distances.rows, [&](Index i, Index j) {
-            return products(i, j) / std::sqrt(products(i, i) * products(j, j));
+  const Index count = distances.rows;
+  std::vector<double> rows(count * count);  // of correlations, weighted and of unit length
+  std::vector<double> roots(count);
+  std::ranges::transform(shares, roots.begin(), [](double share) { return std::sqrt(share); });
+  for (Index i = 0; i < count; ++i) {
+    double* row = &rows[i * count];
+    for (Index k = 0; k < count; ++k) row[k] = roots[k] * (1 - distances(i, k));
+    const double gain = 1 / std::sqrt(std::transform_reduce(row, row + count, row, 0.0));
+    for (Index k = 0; k < count; ++k) row[k] *= gain;
+  }
+  return {count, [&](Index i, Index j) {
+            const double* row = &rows[i * count];
+            return std::transform_reduce(row, row + count, &rows[j * count], 0.0);
           }};
 }
 
@@ -101,9 +105,10 @@ std::vector<double> affinities(const Activity& activity, const FilterDistances& 
   const LogGaborBank& bank = activity.bank;
   const Lattice lattice(bank);
   const Index count = std::ssize(shares);
-  const auto adjacent = [&](Index i, Index j) {
-    return lattice.adjacent(distances.filters[i], distances.filters[j]);
-  };
+  const Pairs neighbouring(count, [&](Index i, Index j) {
+    return lattice.adjacent(distances.filters[i], distances.filters[j]) ? 1 : 0;
+  });
+  const auto adjacent = [&](Index i, Index j) { return neighbouring(i, j) != 0; };
   std::vector<double> depth(count);
   std::vector<double> octave(count);
   std::vector<double> directed(count);

@@ -17,22 +17,27 @@ class Lattice {
     distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
     for (const double wavelength : bank.wavelengths) {
       const auto place = std::lower_bound(distinct.begin(), distinct.end(), wavelength);
-      rings_.push_back(static_cast<int>(place - distinct.begin()));
+      for (int turn = 0; turn < orientations_; ++turn) {
+        places_.push_back({static_cast<int>(place - distinct.begin()), turn});
+      }
     }
   }
 
-  // The filter's scale, counted from the finest.
-  [[nodiscard]] int ring(int filter) const { return rings_[filter / orientations_]; }
-
   // Diagonal neighbours count, and so does the filter itself.
   [[nodiscard]] bool adjacent(int a, int b) const {
-    const int turn = std::abs(a % orientations_ - b % orientations_);
-    return std::min(turn, orientations_ - turn) <= 1 && std::abs(ring(a) - ring(b)) <= 1;
+    const int turn = std::abs(places_[a].turn - places_[b].turn);
+    return std::min(turn, orientations_ - turn) <= 1 &&
+           std::abs(places_[a].ring - places_[b].ring) <= 1;
   }
 
  private:
+  struct Place {
+    int ring;  // its scale, counted from the finest
+    int turn;
+  };
+
   int orientations_;
-  std::vector<int> rings_;
+  std::vector<Place> places_;
 };
 
 }  // namespace striate::rgff

@@ -46,19 +46,24 @@ std::vector<int> agglomerate(std::vector<double> affinity, std::vector<double> s
   const View<double> mean(affinity.data(), {count, count});
   std::vector<int> labels(count);
   std::iota(labels.begin(), labels.end(), 0);
-  for (std::vector<int> open = labels;;) {
-    double strongest = 0;
-    int kept = 0;
-    int merged = 0;
-    for (auto i = open.begin(); i != open.end(); ++i) {
-      for (auto j = open.begin(); j != i; ++j) {
-        if (mean(*i, *j) <= strongest) continue;
-        strongest = mean(*i, *j);
-        kept = *i;
-        merged = *j;
-      }
+  std::vector<int> open = labels;
+  // Each cluster's favourite among the earlier ones. A merged cluster attracts no more than its
+  // better part did, so only those that favoured a part must look again.
+  std::vector<int> favourites(count);
+  std::vector<double> pulls(count);
+  const auto look = [&](int i) {
+    pulls[i] = 0;
+    for (auto j = open.begin(); *j != i; ++j) {
+      if (mean(i, *j) <= pulls[i]) continue;
+      pulls[i] = mean(i, *j);
+      favourites[i] = *j;
     }
-    if (kept == merged) return labels;
+  };
+  std::ranges::for_each(open, look);
+  for (;;) {
+    const int kept = std::ranges::max(open, {}, [&](int i) { return pulls[i]; });
+    const int merged = favourites[kept];
+    if (pulls[kept] <= 0) return labels;
     shares[kept] += shares[merged];
     for (const int k : open) {
       mean(kept, k) += (mean(merged, k) - mean(kept, k)) * shares[merged] / shares[kept];
@@ -66,6 +71,9 @@ std::vector<int> agglomerate(std::vector<double> affinity, std::vector<double> s
     }
     std::replace(labels.begin(), labels.end(), merged, kept);
     std::erase(open, merged);
+    for (const int i : open) {
+      if (i == kept || favourites[i] == kept || favourites[i] == merged) look(i);
+    }
   }
 }
 

@@ -18,4 +18,12 @@ constexpr Index mirrored(Index i, Index size) {
   return folded < size ? folded : 2 * size - 1 - folded;
 }
 
+// Continues a line of `size` by its mirror images, for `reach` values before and after it.
+inline void mirror_ends(float* line, Index size, Index reach) {
+  for (Index i = 1; i <= reach; ++i) {
+    line[-i] = line[mirrored(-i, size)];
+    line[size - 1 + i] = line[mirrored(size - 1 + i, size)];
+  }
+}
+
 }  // namespace striate

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <limits>
 
@@ -108,7 +109,17 @@ Survey robust_survey(const Image& image, const Execution& execution) {
 
 void require_finite(const Image& image, const Execution& execution) {
   require_pixels(image);
-  if (!holds_integers(image)) survey(image, execution);
+  if (holds_integers(image)) return;
+  const Index channels = image.colour ? 3 : 1;
+  const bool packed = image.sample == Sample::float32 && image.column_stride == 4 * channels &&
+                      (!image.colour || image.channel_stride == 4);
+  std::atomic<bool> sure = packed;
+  for_rows({packed ? image.shape.rows : 0, image.shape.columns}, execution, [&](Index y, int) {
+    const std::byte* row = image.data + y * image.row_stride;
+    const auto finite = [&](auto k) { return k.finite(row, image.shape.columns * channels); };
+    if (!dispatch<PixelKernels>(finite)) sure = false;
+  });
+  if (!sure) survey(image, execution);
 }
 
 void require_float_range(const Survey& levels) {

@@ -60,6 +60,7 @@ struct PixelKernels {
   static void grey(const Image& image, Index y, Index first, Index count, double* out);
   // Adds to `levels`; its mean gains the sum of the values times `share`, NaN if any is not finite.
   static void tally(const double* values, Index count, double share, Survey& levels);
+  static bool finite(const std::byte* floats, Index count);
   static void normalise(const double* values, Index count, const Survey& levels, float* out);
 };
 

@@ -99,6 +99,17 @@ void PixelKernels<level>::normalise(const double* values, Index count, const Sur
   for (Index i = 0; i < count; ++i) out[i] = static_cast<float>((values[i] - mean) * gain);
 }
 
+template <Simd level>
+bool PixelKernels<level>::finite(const std::byte* floats, Index count) {
+  constexpr std::uint32_t kExponent = 0x7F800000;
+  std::uint32_t most = 0;
+  for (Index i = 0; i < count; ++i) {
+    const std::uint32_t exponent = sample_at<std::uint32_t>(floats + 4 * i) & kExponent;
+    most = exponent > most ? exponent : most;
+  }
+  return most < kExponent;
+}
+
 template struct PixelKernels<kLevel>;
 
 }  // namespace striate

@@ -92,11 +92,12 @@ template <Simd level>
 void CloneKernels<level>::widen(const float* values, Index count, int channels, float* low,
                                 float* high) {
   constexpr Index kPeriod = 3 * kLanes;  // after which the channels fall in the same lanes again
+  const Index apart = channels == 1 ? 0 : 1;
   float lows[kPeriod];
   float highs[kPeriod];
   for (Index i = 0; i < kPeriod; ++i) {
-    lows[i] = low[i % channels];
-    highs[i] = high[i % channels];
+    lows[i] = low[i % 3 * apart];
+    highs[i] = high[i % 3 * apart];
   }
   const auto take = [](float least, float most, float& from, float& to) {
     from = least < from ? least : from;
@@ -117,7 +118,7 @@ void CloneKernels<level>::widen(const float* values, Index count, int channels, 
   for (Index i = whole; i < count; ++i)
     take(values[i], values[i], lows[i - whole], highs[i - whole]);
   for (Index i = 0; i < kPeriod; ++i)
-    take(lows[i], highs[i], low[i % channels], high[i % channels]);
+    take(lows[i], highs[i], low[i % 3 * apart], high[i % 3 * apart]);
 }
 
 template struct CloneKernels<kLevel>;

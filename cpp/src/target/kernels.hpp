@@ -28,14 +28,13 @@ struct Kernels {
   static void resample_rows(const Footprints& across, View<const float> from, float* scratch,
                             View<float> to);
 
+  static bool any(const std::uint8_t* marks, Index count);
   // values = log(values + offset).
   static void logarithm(float* values, float offset, Index count);
   static float sum(const float* values, Index count);
   static float dot(const float* a, const float* b, Index count);
   // Or 0, if that is more.
   static float largest(const float* values, Index count);
-  // Each pixel's largest difference over its one or three interleaved channels.
-  static void difference(const float* a, const float* b, int channels, Index count, float* out);
   static void mark_above(const float* values, float least, Index count, std::uint8_t* marks);
   static void add_products(const float* a, const float* b, float sign, Index count, double* sums);
   // `padded` holds count + 2 * radius + kMaxLanes zeros, and keeps those at both ends.

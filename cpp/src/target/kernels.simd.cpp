@@ -1,7 +1,5 @@
 #include "target/kernels.hpp"
 
-#include <cmath>
-
 #include "runtime/index.hpp"
 #include "runtime/lanes.hpp"
 
@@ -51,6 +49,23 @@ void Kernels<level>::resample_rows(const Footprints& across, View<const float> f
 }
 
 template <Simd level>
+bool Kernels<level>::any(const std::uint8_t* marks, Index count) {
+  std::uint8_t all = 0;
+  if (count < 4 * kLanes) {
+    for (Index i = 0; i < count; ++i) all |= marks[i];
+    return all != 0;
+  }
+  const auto at = [=](Index i) {
+    std::int32_t words[kLanes];
+    std::memcpy(words, marks + i, sizeof words);
+    return Ints::load_unaligned(words);
+  };
+  Ints seen = at(count - 4 * kLanes);
+  for (Index i = 0; i + 4 * kLanes < count; i += 4 * kLanes) seen |= at(i);
+  return xsimd::any(seen != Ints(0));
+}
+
+template <Simd level>
 void Kernels<level>::logarithm(float* values, float offset, Index count) {
   for_vectors(count, [=](Index i, auto lanes) {
     store_first(values + i, xsimd::log(load_first(values + i, lanes) + offset), lanes);
@@ -79,20 +94,6 @@ float Kernels<level>::largest(const float* values, Index count) {
   for_vectors(count,
               [&](Index i, auto lanes) { most = xsimd::max(most, load_first(values + i, lanes)); });
   return lane_max(most);
-}
-
-template <Simd level>
-void Kernels<level>::difference(const float* a, const float* b, int channels, Index count,
-                                float* __restrict out) {
-  const auto gap = [=](Index i) { return std::fabs(a[i] - b[i]); };
-  const auto larger = [](float x, float y) { return x > y ? x : y; };
-  if (channels == 1) {
-    for (Index i = 0; i < count; ++i) out[i] = gap(i);
-    return;
-  }
-  for (Index i = 0; i < count; ++i) {
-    out[i] = larger(larger(gap(3 * i), gap(3 * i + 1)), gap(3 * i + 2));
-  }
 }
 
 template <Simd level>

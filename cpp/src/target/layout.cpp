@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "runtime/require.hpp"
+#include "target/kernels.hpp"
 
 namespace striate {
 
@@ -12,18 +13,24 @@ Region bounding_region(Mask mask) {
   Index bottom = 0;
   Index left = mask.columns;
   Index right = 0;
-  for (Index y = 0; y < mask.rows; ++y) {
-    const std::uint8_t* row = mask.row(y);
-    std::uint8_t any = 0;
-    for (Index x = 0; x < mask.columns; ++x) any |= row[x];
-    if (any == 0) continue;
-    top = std::min(top, y);
-    bottom = y + 1;
-    left = std::find_if(row, row + left, [](std::uint8_t mark) { return mark != 0; }) - row;
-    Index end = mask.columns;
-    while (end > right && row[end - 1] == 0) --end;
-    right = end;
-  }
+  dispatch<target::Kernels>([&](auto k) {
+    for (Index y = 0; y < mask.rows; ++y) {
+      const std::uint8_t* row = mask.row(y);
+      if (!k.any(row, mask.columns)) continue;
+      top = std::min(top, y);
+      bottom = y + 1;
+      // Runs of pixels are passed over at once, as far as they are clear.
+      constexpr Index kRun = 64;
+      Index first = 0;
+      while (first + kRun <= left && !k.any(row + first, kRun)) first += kRun;
+      while (first < left && row[first] == 0) ++first;
+      left = first;
+      Index end = mask.columns;
+      while (end - kRun >= right && !k.any(row + end - kRun, kRun)) end -= kRun;
+      while (end > right && row[end - 1] == 0) --end;
+      right = end;
+    }
+  });
   return bottom == 0 ? Region{} : Region{top, left, {bottom - top, right - left}};
 }
 

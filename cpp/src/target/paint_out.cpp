@@ -146,9 +146,9 @@ void paint_out(const Image& scene, Mask target, Stack<double> out, const Viewing
   require_finite(scene, execution);
 
   const Site site = choose_site(layout, target, viewing);
-  const Survey levels = robust_survey(cropped(scene, site.reach), execution);
-  const Sources sources(cropped(scene, site.reach), levels, site.usable, border_width(hole.shape),
-                        execution);
+  const Survey levels =
+      holds_integers(scene) ? Survey{} : robust_survey(cropped(scene, site.reach), execution);
+  const Sources sources(cropped(scene, site.reach), levels, site.usable, hole.shape, execution);
   const Shape shape = site.frame.shape;
   Canvas canvas{channels, site.states, Grid<float>({shape.rows, shape.columns * channels})};
   for (Index y = 0; y < shape.rows; ++y) {

@@ -18,7 +18,7 @@ constexpr Index kFewestChoices = 16;
 constexpr Index kSamples = 512;
 // Among many choices, a glance at every few samples leaves a shortlist for a closer look.
 constexpr Index kGlance = 4;
-constexpr Index kShortlist = 64;
+constexpr Index kShortlist = 16;
 constexpr Index kRefined = 8;
 
 // Calls use(y, x) for one in `stride` of the region's pixels. Golden-ratio steps spread them evenly
@@ -110,17 +110,17 @@ class Sources::Samples {
   List<Index> inside_;
 };
 
-Sources::Sources(const Image& image, const Survey& levels, const Marks& usable, Index margin,
+Sources::Sources(const Image& image, const Survey& levels, const Marks& usable, Shape hole,
                  const Execution& execution)
     : channels_(image.colour ? 3 : 1),
       shape_(image.shape),
-      margin_(margin),
-      values_({shape_.rows + 2 * margin, channels_ * (shape_.columns + 2 * margin + kQuad)},
+      margin_(border_width(hole)),
+      values_({shape_.rows + 2 * margin_, channels_ * (shape_.columns + 2 * margin_ + kQuad)},
               kNoSource),
       sources_before_({shape_.rows + 1, shape_.columns + 1}) {
   const Index columns = shape_.columns;
   for_rows(shape_, execution, [&](Index y, int) {
-    float* row = &values_[offset(y + margin, margin)];
+    float* row = &values_[offset(y + margin_, margin_)];
     read_channels(image, y, levels, row);
     const std::uint8_t* marks = &usable(y, 0);
     std::int32_t* before = &sources_before_(y + 1, 1);
@@ -135,9 +135,10 @@ Sources::Sources(const Image& image, const Survey& levels, const Marks& usable, 
     std::transform(row, row + columns, &sources_before_(y, 1), row, std::plus<>());
   }
 
-  corners_.reserve(2 * kCorners);
-  for (double stride = sources_before_(shape_.rows, columns) / double{kCorners}; corners_.empty();
-       stride /= 2) {
+  const Index wanted = std::clamp(6 * hole.size(), 8 * kFewestChoices, kCorners);
+  corners_.reserve(2 * wanted);
+  for (double stride = sources_before_(shape_.rows, columns) / static_cast<double>(wanted);
+       corners_.empty(); stride /= 2) {
     for_spread({0, 0, shape_}, stride, [&](Index y, Index x) {
       if (usable(y, x) != 0) corners_.push_back({y, x});
     });

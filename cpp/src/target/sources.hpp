@@ -9,8 +9,8 @@ namespace striate::target {
 
 class Sources {
  public:
-  // `usable` has the image's shape, and marks some pixel. `margin` is the widest border to match.
-  Sources(const Image& image, const Survey& levels, const Marks& usable, Index margin,
+  // `usable` has the image's shape, and marks some pixel.
+  Sources(const Image& image, const Survey& levels, const Marks& usable, Shape hole,
           const Execution& execution);
 
   // The first pixel of the best clone for `piece`. Null if there is too little choice, which never

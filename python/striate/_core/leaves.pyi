@@ -2,5 +2,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 def paint(
-    leaves: NDArray[np.float64], point_spread: float, out: NDArray[np.float32], threads: int
+    leaves: NDArray[np.float64],
+    point_spread: float,
+    noise: float,
+    seed: int,
+    out: NDArray[np.float32],
+    threads: int,
 ) -> None: ...

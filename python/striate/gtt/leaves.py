@@ -60,6 +60,6 @@ def dead_leaves(
     leaves = np.column_stack([disks, rng.uniform(0.1, 0.9, len(disks))])
 
     scene = np.empty(shape, np.float32)
-    _leaves.paint(leaves, point_spread, scene, thread_count(threads))
-    scene += rng.normal(0, noise, shape)
+    noise_seed = int(rng.integers(2**63))
+    _leaves.paint(leaves, point_spread, noise, noise_seed, scene, thread_count(threads))
     return scene

@@ -1,7 +1,5 @@
 """The simplest patches that have a 2-D jet, and images redrawn from them: the paper's figure 2."""
 
-import math
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -38,12 +36,9 @@ def patch_icons(
     >>> jet(bar, 2)[:, 8, 8].round(3) + 0
     array([ 0.5,  0. ,  0. , -0.1,  0. ,  0. ], dtype=float32)
     """
-    index, side = norm_index(norm), _icons.icon_side(sigma)
-    values = np.atleast_1d(as_numbers(jets, "jets")).astype(np.float32, order="C")
-    *batch, terms = values.shape
-    icons = output(None, (*batch, side, side), np.float32, values)
-    rows = values.reshape(math.prod(batch), terms)
-    _icons.patch_icons(rows, sigma, index, icons, thread_count(threads))
+    values, side = np.asarray(as_numbers(jets, "jets"), np.float32, "C"), _icons.icon_side(sigma)
+    icons = output(None, (*values.shape[:-1], side, side), np.float32, values)
+    _icons.patch_icons(values, sigma, norm_index(norm), icons, thread_count(threads))
     return icons
 
 

@@ -31,5 +31,7 @@ def write_png(path: PathLike, image: ArrayLike, *, bits: int = 8) -> None:
         scaled = pixels.clip(0, 1).astype(np.float32) * (2**bits - 1)
         pixels = np.rint(scaled).astype(f"uint{bits}")
     pixels = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder("="))
+    # Runs of differences from the row above: twice as quick as the default, and about as small.
+    quick = {"strategy": imagecodecs.PNG.STRATEGY.RLE, "filter": imagecodecs.PNG.FILTER.UP}
     with atomic(path) as temporary:
-        temporary.write_bytes(imagecodecs.png_encode(pixels, level=1))
+        temporary.write_bytes(imagecodecs.png_encode(pixels, level=1, **quick))

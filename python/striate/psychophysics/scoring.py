@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 FEWEST_TARGETS = 4
 """An interval for a rank correlation needs this many."""
+
+_SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,15 +56,21 @@ def paired(scores: ArrayLike, other: ArrayLike, name: str) -> NDArray[np.float64
     return np.stack([first, second])
 
 
-def correctly_classified(scores: ArrayLike, groups: ArrayLike) -> NDArray[np.float64]:
-    """Return, for each target, the chance that its score ranks it among its own group's places."""
-    values, labels = paired(scores, groups, "groups")
+def correctly_classified(
+    scores: NDArray[np.float64], groups: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """Return, for each target, the chance that its score ranks it among its own group's places.
 
-    def places(keys: NDArray[np.float64]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        ordered = np.sort(keys)
-        return np.searchsorted(ordered, keys, "left"), np.searchsorted(ordered, keys, "right")
+    `scores` may have a row for each of several measures.
+    """
 
-    (given_from, given_to), (due_from, due_to) = places(-values), places(labels)
+    def places(keys: NDArray[np.float64]) -> NDArray[np.intp]:
+        rows = np.atleast_2d(keys)
+        pairs = list(zip(np.sort(rows), rows, strict=True))
+        sides = [[ordered.searchsorted(row, side) for ordered, row in pairs] for side in _SIDES]
+        return np.reshape(sides, (2, *keys.shape))
+
+    (given_from, given_to), (due_from, due_to) = places(-scores), places(groups)
     shared = np.minimum(given_to, due_to) - np.maximum(given_from, due_from)
     return np.asarray(np.maximum(shared, 0) / (given_to - given_from), np.float64)
 
@@ -85,16 +93,16 @@ def fraction_correct(scores: ArrayLike, groups: ArrayLike) -> float:
     >>> fraction_correct([8, 9, 1, 2], groups=[0, 0, 1, 2])
     0.5
     """
-    return float(correctly_classified(scores, groups).mean())
+    return float(correctly_classified(*paired(scores, groups, "groups")).mean())
 
 
-def spearman(first: NDArray[np.float64], second: NDArray[np.float64]) -> float:
-    """Return the rank correlation, or NaN if either list is constant."""
+def spearman(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return the rank correlation along the last axis, or NaN where either list is constant."""
     from scipy.stats import rankdata
 
-    if np.ptp(first) == 0 or np.ptp(second) == 0:
-        return float("nan")
-    return float(np.corrcoef(rankdata(first), rankdata(second))[0, 1])
+    a, b = (rankdata(values, axis=-1) - (second.size + 1) / 2 for values in (first, second))
+    spread = np.sqrt((a * a).sum(axis=-1) * (b @ b))
+    return np.asarray(a @ b / np.where(spread > 0, spread, np.nan))
 
 
 def agreement(
@@ -134,7 +142,7 @@ def agreement(
 
     # A perfect order counts as half a swap short of perfect, or its interval would have no width.
     most = 1 - 6 / (count * (count**2 - 1))
-    rho = spearman(values, -seconds)
+    rho = float(spearman(values, -seconds))
     z = np.arctanh(np.clip(rho, -most, most))
     level = (1 + confidence) / 2
     reach = stats.norm.ppf(level) * np.sqrt((1 + rho**2 / 2) / (count - 3))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from striate.psychophysics.scoring import correctly_classified, fraction_correct, paired, spearman
+from striate.psychophysics.scoring import correctly_classified, paired, spearman
 from striate.target import vp_subsets
 
 if TYPE_CHECKING:
@@ -72,21 +72,18 @@ def choose_subset(scores: Mapping[Subset, ArrayLike], groups: ArrayLike) -> Subs
     if not table or len(labels) < 3:
         raise ValueError("choosing a subset needs scores for 3 or more targets")
 
-    def best_on(kept: NDArray[np.intp]) -> Subset:
-        def merit(subset: Subset) -> tuple[float, float, int]:
-            values = table[subset][kept]
-            correlation = float(np.nan_to_num(spearman(values, -labels[kept])))
-            return fraction_correct(values, labels[kept]), correlation, -len(subset)
+    subsets, matrix = list(table), np.array(list(table.values()))
 
-        return max(table, key=merit)
+    def best_on(kept: NDArray[np.intp]) -> int:
+        fractions = correctly_classified(matrix[:, kept], labels[kept]).mean(axis=1)
+        correlations = np.nan_to_num(spearman(matrix[:, kept], -labels[kept]))
+        merits = np.array([*map(len, subsets)]), -correlations.round(12), -fractions.round(12)
+        return int(np.lexsort(merits)[0])
 
-    everyone = np.arange(len(labels))
-    held_out = [
-        correctly_classified(table[best_on(np.delete(everyone, target))], labels)[target]
-        for target in everyone
-    ]
-    fractions = {subset: fraction_correct(values, labels) for subset, values in table.items()}
-    best = best_on(everyone)
+    everyone, correct = np.arange(len(labels)), correctly_classified(matrix, labels)
+    held_out = [correct[best_on(np.delete(everyone, target)), target] for target in everyone]
+    fractions = dict(zip(subsets, correct.mean(axis=1).tolist(), strict=True))
+    best = subsets[best_on(everyone)]
     return SubsetSearch(best, fractions[best], float(np.mean(held_out)), fractions, table)
 
 

@@ -50,15 +50,7 @@ def empty_scene(
     True
     """
     image = as_image(scene, "scene")
-    target = marks(mask, image)
     seen = viewing(image, pixels_per_degree, surround, ignore)
-    top, left, patch = core.paint_out(image, target, seen, thread_count(threads))
-
-    box = np.s_[top : top + patch.shape[1], left : left + patch.shape[2]]
-    hole = target[box].view(bool)
-    values = patch[:, hole].T if image.ndim == 3 else patch[0][hole]
     empty = np.array(image, order="C")
-    if image.dtype.kind == "u":
-        values = np.rint(values * np.iinfo(image.dtype).max)
-    empty[box][hole] = values
+    core.paint_out(empty, marks(mask, image), seen, thread_count(threads))
     return empty

@@ -113,9 +113,9 @@ SCENARIO_OF(leaves) {
   for (Leaf& leaf : leaves) {
     leaf = {trial.real(-30, 130), trial.real(-30, 130), trial.real(0, 60), trial.real(0, 1)};
   }
-  const double spread = trial.real(0.3, 5);
+  const Camera camera{trial.real(0.3, 5), trial.one_in(2) ? 0 : 0.1, 4};
   const auto out = trial.output<float>(trial.shape());
-  trial.call(Heap::used, [&](const Execution& how) { paint_leaves(leaves, spread, out, how); });
+  trial.call(Heap::used, [&](const Execution& how) { paint_leaves(leaves, camera, out, how); });
 }
 
 SCENARIO_OF(icons) {

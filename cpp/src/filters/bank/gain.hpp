@@ -46,6 +46,9 @@ struct PolarGrid {
 template <Simd>
 struct GainKernels {
   static void fill_block(const PolarGrid& grid, Index column);
+  // A block for `count` vectors of frequencies along x, with angles from -pi to pi.
+  static void fill_row(const float* across, float down, Index count, float* block);
+  static void multiply(const float* a, const float* b, Index count, float* out);
   // Adds weight * gain to one vector of `sums` for each |ky| in [0, count), in one quadrant.
   static void add_gains(const Filter& filter, float weight, bool negative_y, bool negative_x,
                         const float* block, Index count, float* sums);

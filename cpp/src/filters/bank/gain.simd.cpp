@@ -5,6 +5,16 @@
 namespace striate {
 namespace {
 
+// The log radius and the angle of a frequency in the first quadrant.
+STRIATE_INLINE Complex polar(Floats x, Floats y) {
+  const Floats squared = x * x + y * y;
+  const auto origin = squared == Floats(0.F);
+  const Floats larger = xsimd::select(origin, Floats(1.F), xsimd::max(x, y));
+  const Floats nearer = xsimd::atan(xsimd::min(x, y) / larger);
+  return {xsimd::select(origin, Floats(-1000.F), Floats(0.5F) * xsimd::log(squared)),
+          xsimd::select(y > x, Floats(kPi / 2) - nearer, nearer)};
+}
+
 template <Spread spread>
 void add(Filter filter, float weight, float direction, const float* block, Index count,
          float* sums) {
@@ -41,14 +51,25 @@ void GainKernels<level>::fill_block(const PolarGrid& grid, Index column) {
   float* block = grid.block(column);
   for (Index k = 0; k < grid.rows; ++k) {
     const Floats y(static_cast<float>(k) / static_cast<float>(grid.period.rows));
-    const Floats squared = x * x + y * y;
-    const auto origin = squared == Floats(0.F);
-    const Floats larger = xsimd::select(origin, Floats(1.F), xsimd::max(x, y));
-    const Floats nearer = xsimd::atan(xsimd::min(x, y) / larger);
-    store_element(block + k * kElement,
-                  {xsimd::select(origin, Floats(-1000.F), Floats(0.5F) * xsimd::log(squared)),
-                   xsimd::select(y > x, Floats(kPi / 2) - nearer, nearer)});
+    store_element(block + k * kElement, polar(x, y));
   }
+}
+
+template <Simd level>
+void GainKernels<level>::fill_row(const float* across, float down, Index count, float* block) {
+  const Floats y(down < 0 ? -down : down);
+  for (Index i = 0; i < count; ++i) {
+    const Floats x = load(across + i * kLanes);
+    const auto [log_radius, angle] = polar(xsimd::abs(x), y);
+    const Floats turned = xsimd::select(x < Floats(0.F), Floats(kPi) - angle, angle);
+    store_element(block + i * kElement, {log_radius, down < 0 ? -turned : turned});
+  }
+}
+
+template <Simd level>
+void GainKernels<level>::multiply(const float* a, const float* b, Index count,
+                                  float* __restrict out) {
+  for (Index i = 0; i < count; ++i) out[i] = a[i] * b[i];
 }
 
 template <Simd level>

@@ -158,12 +158,18 @@ void run_filters(const SynthesisJob& job, const Request& request, Sink& sink,
   }
   const auto if_wanted = [&](int filter) { return filter >= 0 && wanted[filter] ? filter : -1; };
 
+  const auto needed = [&](const Pass& pass) {
+    return std::max(if_wanted(pass.filter), if_wanted(pass.mirror)) >= 0;
+  };
+  const std::span passes(std::ranges::find_if(plan.passes, needed),
+                         std::find_if(plan.passes.rbegin(), plan.passes.rend(), needed).base());
+
   const bool few = !request.filters.empty() && request.filters.size() < 8;
-  const Runner runner(plan.passes, request.in_order || few, sink, execution);
-  runner.for_passes(std::ssize(plan.passes), [&](Index index, int owner) {
-    const Pass& pass = plan.passes[index];
+  const Runner runner(passes, request.in_order || few, sink, execution);
+  runner.for_passes(std::ssize(passes), [&](Index index, int owner) {
+    const Pass& pass = passes[index];
+    if (!needed(pass)) return;
     const int filters[2] = {if_wanted(pass.filter), if_wanted(pass.mirror)};
-    if (filters[0] < 0 && filters[1] < 0) return;
     const float weight = 1;
     SynthesisJob own = job;
     own.pass = &pass;

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "gtt/blend.hpp"
+#include "filters/jet/kernels.hpp"
 #include "striate/icons.hpp"
 
 namespace striate {
@@ -13,22 +13,6 @@ namespace {
 
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
-
-// One column for each derivative.
-MatrixXd centre_filters(double sigma, int order, Index side) {
-  const Eigen::MatrixXf impulses = Eigen::MatrixXf::Identity(side, side);
-  std::vector<float> responses(side * (order + 1) * side);
-  const Stack<float> jets(responses.data(), side, {order + 1, side});
-  profile_jets(Image(impulses.data(), {side, side}), sigma, order, jets, {.threads = 1});
-  MatrixXd filters(side, order + 1);
-  for (int n = 0; n <= order; ++n) {
-    for (Index x = 0; x < side; ++x) filters(x, n) = jets[x](n, side / 2);
-    const double sum = filters.col(n).sum();
-    if (n == 0) filters.col(0) /= sum;
-    if (n > 0) filters.col(n) -= sum * filters.col(0);
-  }
-  return filters;
-}
 
 // The orthonormal cosines diagonalise the Laplacian of a patch with free edges.
 class InverseLaplacian {
@@ -80,16 +64,35 @@ MatrixXd unit_icons(const MatrixXd& filters, bool smoothest) {
 
 }  // namespace
 
+std::vector<double> centre_filters(double sigma, int order, Index side) {
+  const Eigen::MatrixXf impulses = Eigen::MatrixXf::Identity(side, side);
+  std::vector<float> responses(side * (order + 1) * side);
+  const Stack<float> jets(responses.data(), side, {order + 1, side});
+  profile_jets(Image(impulses.data(), {side, side}), sigma, order, jets, {.threads = 1});
+  std::vector<double> weights(kIconFilters * side);
+  auto filters = MatrixXd::Map(weights.data(), side, kIconFilters);
+  for (int n = 0; n <= order; ++n) {
+    for (Index x = 0; x < side; ++x) filters(x, n) = jets[x](n, side / 2);
+    const double sum = filters.col(n).sum();
+    if (n == 0) filters.col(0) /= sum;
+    if (n > 0) filters.col(n) -= sum * filters.col(0);
+  }
+  return weights;
+}
+
 void IconBasis::design(double scale, int highest, bool smoothest) {
   if (sigma == scale && order == highest && smooth == smoothest) return;
   side = icon_side(scale);
   sigma = 0;  // until all is ready
-  const MatrixXd columns = centre_filters(scale, highest, side);
-  filters.assign(columns.data(), columns.data() + columns.size());
-  filters.resize(kIconFilters * side);
-  const Eigen::MatrixXf icons =
-      highest == 0 ? Eigen::MatrixXf() : unit_icons(columns, smoothest).cast<float>().eval();
-  units.assign(icons.data(), icons.data() + icons.size());
+  filters = centre_filters(scale, highest, side);
+  unit_stride = round_up(side * side, kMaxLanes);
+  const Index terms = jet_terms(highest);
+  auto stored = Eigen::MatrixXf::Map(units.reserve(unit_stride * terms), unit_stride, terms);
+  stored.setZero();
+  if (highest > 0) {
+    const MatrixXd columns = MatrixXd::Map(filters.data(), side, highest + 1);
+    stored.topRightCorner(side * side, terms - 1) = unit_icons(columns, smoothest).cast<float>();
+  }
   order = highest;
   smooth = smoothest;
   sigma = scale;
@@ -107,15 +110,28 @@ IconJet IconBasis::measure(const float* icon) const {
   return jet;
 }
 
-void IconBasis::combine(const IconJet& jet, float* icon) const {
-  const int count = jet_terms(order) - 1;
+void IconBasis::combine(std::span<const IconJet> jets, float* icons) const {
+  constexpr Index kTogether = RowMix::kOutputs;
+  const Index count = jet_terms(order) - 1;
   const float* rows[kIconTerms];
-  float amounts[kIconTerms];
-  for (int k = 0; k < count; ++k) {
-    rows[k] = &units[k * side * side];
-    amounts[k] = static_cast<float>(jet[k + 1]);
+  for (Index term = 0; term < count; ++term) rows[term] = &units[(term + 1) * unit_stride];
+  for (Index first = 0; first < std::ssize(jets); first += kTogether) {
+    float weights[kIconTerms * kTogether];
+    RowMix mix{.rows = rows,
+               .count = count,
+               .reference = units.data(),
+               .weights = weights,
+               .width = side * side};
+    for (Index k = 0; k < kTogether; ++k) {  // the last jet is repeated to fill its group
+      const Index i = std::min(first + k, std::ssize(jets) - 1);
+      for (Index term = 0; term < count; ++term) {
+        weights[term * kTogether + k] = static_cast<float>(jets[i][term + 1]);
+      }
+      mix.offsets[k] = static_cast<float>(jets[i][0]);
+      mix.out[k] = icons + i * side * side;
+    }
+    dispatch<JetKernels>([&](auto kernels) { kernels.mix_rows(mix); });
   }
-  dispatch<BlendKernels>([&](auto k) { k.blend(rows, amounts, count, side * side, icon); });
 }
 
 }  // namespace striate

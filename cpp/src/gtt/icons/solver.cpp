@@ -29,13 +29,28 @@ int order_of(Index terms) {
   return order;
 }
 
-// Takes back what a solver's rounding did to the jet, and sets the level to 0.
-void correct(const IconBasis& basis, const IconJet& wanted, float* icon, float* spare) {
-  IconJet missing = basis.measure(icon);
-  const auto level = static_cast<float>(missing[0]);
-  std::ranges::transform(wanted, missing, missing.begin(), std::minus<>());
-  basis.combine(missing, spare);
-  for (Index i = 0; i < basis.side * basis.side; ++i) icon[i] += spare[i] - level;
+// For the norms that are not quadratic. The level goes in last, so that it costs no precision,
+// along with whatever rounding took from the rest of the jet.
+void iterate(const IconBasis& basis, Norm norm, std::span<const IconJet> jets, float* icons,
+             IconScratch& scratch, const Execution& execution) {
+  const Index pixels = basis.side * basis.side;
+  std::array<IconJet, kMaxLanes> room;
+  const std::span others = std::span(room).first(jets.size());
+  if (norm == Norm::range) {
+    least_range(basis, jets, icons, scratch.range, execution);
+  } else {
+    std::ranges::copy(jets, others.begin());
+    for (IconJet& jet : others) jet[0] = 0;
+    basis.combine(others, icons);
+    least_variation(basis, icons, std::ssize(jets), scratch.variation, execution);
+  }
+  for (Index i = 0; i < std::ssize(jets); ++i) {
+    std::ranges::transform(jets[i], basis.measure(icons + i * pixels), others[i].begin(),
+                           std::minus<>());
+  }
+  float* missing = scratch.variation.reserve(std::ssize(jets) * pixels);
+  basis.combine(others, missing);
+  std::transform(missing, missing + std::ssize(jets) * pixels, icons, icons, std::plus<>());
 }
 
 }  // namespace
@@ -45,7 +60,8 @@ Index icon_side(double sigma) {
   return 2 * static_cast<Index>(std::ceil(4 * sigma)) + 1;
 }
 
-void for_icons(View<const float> jets, double sigma, Norm norm, const Execution& execution,
+void for_icons(View<const float> jets, double sigma, Norm norm, float* room,
+               const Execution& execution,
                const std::function<void(Index, View<const float>)>& use) {
   const Lease<IconWorkspace> workspace;
   const IconBasis& basis = workspace->basis;
@@ -58,22 +74,20 @@ void for_icons(View<const float> jets, double sigma, Norm norm, const Execution&
 
   for_runs(jets.rows, group, execution, [&](Index first, Index last, int worker) {
     IconScratch& own = scratch[worker];
-    const Stack<float> icons(own.icons.reserve((group + 1) * square.size()), group + 1, square);
-    std::array<IconJet, kMaxLanes> room;
-    const std::span some = std::span(room).first(last - first);
+    const Stack<float> icons(
+        room != nullptr ? room + first * square.size() : own.icons.reserve(group * square.size()),
+        last - first, square);
+    std::array<IconJet, kMaxLanes> wide;
+    const std::span some = std::span(wide).first(last - first);
     for (Index i = first; i < last; ++i) {
       std::copy_n(jets.row(i), jets.columns, (some[i - first] = {}).begin());
     }
-    if (iterative && norm == Norm::range) {
-      least_range(basis, some, icons[0].data, own.range, execution);
+    if (iterative) {
+      iterate(basis, norm, some, icons[0].data, own, execution);
     } else {
-      for (Index i = 0; i < last - first; ++i) basis.combine(some[i], icons[i].data);
-      if (iterative) least_variation(basis, icons[0].data, last - first, own.variation, execution);
+      basis.combine(some, icons[0].data);
     }
-    for (Index i = 0; i < last - first; ++i) {
-      if (iterative) correct(basis, some[i], icons[i].data, icons[group].data);
-      use(first + i, icons[i]);
-    }
+    for (Index i = first; i < last; ++i) use(i, icons[i - first]);
   });
 }
 
@@ -86,13 +100,11 @@ void patch_icons(View<const float> jets, double sigma, Norm norm, Stack<float> o
     require(std::all_of(jets.row(i), jets.row(i) + jets.columns, finite), "jet ", i,
             " has non-finite values");
   }
+  const bool packed = out.first.stride == side && out.stride == side * side;
   const auto write = [&](Index i, View<const float> icon) {
-    for (Index y = 0; y < side; ++y) {
-      std::transform(icon.row(y), icon.row(y) + side, out[i].row(y),
-                     [level = jets(i, 0)](float value) { return value + level; });
-    }
+    for (Index y = 0; y < side && !packed; ++y) std::copy_n(icon.row(y), side, out[i].row(y));
   };
-  for_icons(jets, sigma, norm, execution, std::cref(write));
+  for_icons(jets, sigma, norm, packed ? out.first.data : nullptr, execution, std::cref(write));
 }
 
 }  // namespace striate
