@@ -48,9 +48,10 @@ void misfits(const Probe& probe, Index step, const float* const* origins, float*
     clone.add(load_quads(origins, probe.inside[i]) - level);
   }
 
-  const auto taken = [=](Index count) { return static_cast<float>((count + step - 1) / step); };
+  const Index border = (probe.border_count + step - 1) / step;
+  const Index inside = (probe.inside_count + step - 1) / step;
   const Floats share = one / xsimd::max(compared, one);
-  const Floats inner(1 / taken(probe.inside_count));
+  const Floats inner(1 / static_cast<float>(inside));
   // The membrane removes a difference between the borders' means, so that counts for little.
   const Floats unlikeness =
       square(xsimd::sqrt(clone.variance(inner)) - xsimd::sqrt(here.variance(share))) +
@@ -67,8 +68,7 @@ void misfits(const Probe& probe, Index step, const float* const* origins, float*
       return probe.channels == 1 ? quad[0] : quad[0] + quad[1] + quad[2];
     };
     const float contrast = total(1) + 1e-12F;
-    const float unseen =
-        probe.border_count == 0 ? 0 : 1 - terms[4][k * kQuad] / taken(probe.border_count);
+    const float unseen = border == 0 ? 0 : 1 - terms[4][k * kQuad] / static_cast<float>(border);
     costs[k] = total(0) / (contrast + total(2)) + total(3) / contrast + 2 * unseen;
   }
 }
