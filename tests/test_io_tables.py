@@ -103,3 +103,9 @@ def test_pandas_reads_what_is_written(tmp_path, columns, name, read):
     table = read(tmp_path / name)
     assert list(table["name"]) == ["a", "b", "\\udce9"]
     np.testing.assert_array_equal(table["x"], [np.nan, 0.1, np.nan])
+
+
+@pytest.mark.parametrize("name", ["table.tsv", "TABLE.TSV"])
+def test_a_tsv_file_gets_tabs(tmp_path, name):
+    write_table(tmp_path / name, ["a", "b"], [{"a": 1, "b": "x,y"}])
+    assert (tmp_path / name).read_text().splitlines() == ["a\tb", "1\tx,y"]

@@ -115,3 +115,24 @@ for call in calls:
 """
     )
     assert printed.split() == ["True"] * 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other allocators may keep what is freed")
+def test_releasing_workspaces_reaches_the_pool(python):
+    printed = python(
+        """
+import time, numpy as np, psutil, striate
+held = lambda: psutil.Process().memory_info().rss
+images = np.random.default_rng(0).random((8, 1024, 1024), np.float32)
+before = held()
+striate.phase_congruency(images, threads=2)
+kept, deadline = held() - before, time.monotonic() + 10
+striate.release_workspaces()
+while held() - before > kept / 3 and time.monotonic() < deadline:
+    time.sleep(0.01)
+print(kept, held() - before)
+"""
+    )
+    kept, left = map(int, printed.split())
+    assert kept > 150e6  # over 100 MB for each thread
+    assert left <= kept / 3

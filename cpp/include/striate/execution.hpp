@@ -33,7 +33,8 @@ class STRIATE_API Cancelled : public std::runtime_error {
 /// STRIATE_THREADS if set, else the number of CPUs that this process may use.
 STRIATE_API int default_threads();
 
-/// Frees the scratch memory that the calling thread keeps between calls.
+/// Frees the scratch memory that the calling thread keeps between calls. The pool's threads free
+/// theirs as soon as they are idle.
 STRIATE_API void release_workspaces();
 
 struct BuildInfo {

@@ -3,8 +3,6 @@
 #include <cstdint>
 #include <new>
 
-#include "striate/execution.hpp"
-
 #ifdef __linux__
 #include <sys/mman.h>
 #endif
@@ -50,6 +48,6 @@ void return_workspace(std::unique_ptr<IdleWorkspace> workspace) noexcept {
   idle = std::move(workspace);
 }
 
-void release_workspaces() { idle.reset(); }
+void release_own_workspaces() { idle.reset(); }
 
 }  // namespace striate

@@ -52,6 +52,7 @@ struct IdleWorkspace {
 
 std::unique_ptr<IdleWorkspace> take_workspace(const void* kind);
 void return_workspace(std::unique_ptr<IdleWorkspace> workspace) noexcept;
+void release_own_workspaces();
 
 // Borrows this thread's `Workspace` (any struct of buffers), so that a repeated call allocates
 // nothing. Nested leases get distinct ones. Lease on the calling thread, and keep one slot per

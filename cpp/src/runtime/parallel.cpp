@@ -8,6 +8,7 @@
 #include <mutex>
 #include <system_error>
 #include <thread>
+#include <utility>
 
 #include "runtime/require.hpp"
 
@@ -77,6 +78,16 @@ class Pool {
     if (loop.error) std::rethrow_exception(loop.error);
   }
 
+  // Each thread frees its scratch memory when it is next idle.
+  void release_workspaces() {
+    {
+      const std::scoped_lock lock(mutex_);
+      ++releases_;
+      ++published_;
+    }
+    arrived_.notify_all();
+  }
+
  private:
   void publish(Loop& loop) {
     {
@@ -134,8 +145,13 @@ class Pool {
 
   [[noreturn]] void serve() {
     in_pool = true;
-    for (;;) {
+    for (unsigned released = 0;;) {
       auto lock = acquire();
+      if (std::exchange(released, releases_) != releases_) {
+        lock.unlock();
+        release_own_workspaces();
+        continue;
+      }
       Loop* loop = open_;
       while (loop && (loop->taken == loop->seats || loop->next >= loop->count)) loop = loop->later;
       if (loop) {
@@ -161,6 +177,7 @@ class Pool {
   std::condition_variable arrived_;
   std::condition_variable left_;
   std::atomic<unsigned> published_ = 0;
+  unsigned releases_ = 0;
   Loop* open_ = nullptr;
   int threads_ = 0;
   int seats_ = 0;  // pool threads that the open loops may take
@@ -170,6 +187,11 @@ class Pool {
 
 Cancelled::Cancelled() : std::runtime_error("the call was cancelled") {}
 Cancelled::~Cancelled() = default;
+
+void release_workspaces() {
+  release_own_workspaces();
+  Pool::instance().release_workspaces();
+}
 
 int worker_count(const Execution& execution) {
   require(execution.threads >= 0 && execution.threads <= kMaxThreads, "threads is ",

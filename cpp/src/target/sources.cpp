@@ -21,40 +21,40 @@ constexpr Index kGlance = 4;
 constexpr Index kShortlist = 16;
 constexpr Index kRefined = 8;
 
-// Calls use(y, x) for one in `stride` of the region's pixels. Golden-ratio steps spread them evenly
-// without locking on to a period of the picture.
-template <class Use>
-void for_spread(const Region& region, double stride, const Use& use) {
+// Calls use(y, x) for about `most` of the region's `count` wanted pixels, and for at least one if
+// there is any. Golden-ratio steps spread them evenly without locking on to a period of the
+// picture.
+template <class Wanted, class Use>
+void for_spread(const Region& region, Index count, Index most, const Wanted& wanted,
+                const Use& use) {
   constexpr std::uint32_t kGolden = 0x9E3779B9;
-  stride = std::max(stride, 1.0);
-  std::uint32_t jitter = 0;
-  Index row = 0;
-  for (Index taken = 0;; ++taken, jitter += kGolden) {
-    const double place = static_cast<double>(taken) + jitter * 0x1p-32;
-    const auto at = static_cast<Index>(stride * place);
-    if (at >= region.shape.size()) return;
-    while (at >= (row + 1) * region.shape.columns) ++row;
-    use(region.top + row, region.left + at - row * region.shape.columns);
+  Index used = count > 0 ? 0 : 1;
+  for (; used == 0; most *= 2) {
+    const double stride = std::max(static_cast<double>(count) / static_cast<double>(most), 1.0);
+    std::uint32_t jitter = 0;
+    for (Index step = 0, row = 0;; ++step, jitter += kGolden) {
+      const auto at = static_cast<Index>(stride * (static_cast<double>(step) + jitter * 0x1p-32));
+      if (at >= region.shape.size()) break;
+      while (at >= (row + 1) * region.shape.columns) ++row;
+      const Index y = region.top + row;
+      const Index x = region.left + at - row * region.shape.columns;
+      if (!wanted(y, x)) continue;
+      use(y, x);
+      ++used;
+    }
   }
 }
 
-// The same for about `most` of the pixels that are in one state, and at least one if there is any.
+// The same for the pixels that are in one state.
 template <class Use>
-void for_spread(const Grid<State>& states, const Region& region, State wanted, Index most,
+void for_spread(const Grid<State>& states, const Region& region, State state, Index most,
                 const Use& use) {
   Index count = 0;
   for (Index y = region.top; y < bottom(region); ++y) {
-    count +=
-        std::count(&states(y, region.left), &states(y, region.left) + region.shape.columns, wanted);
+    const State* row = &states(y, region.left);
+    count += std::count(row, row + region.shape.columns, state);
   }
-  bool any = false;
-  for (double stride = static_cast<double>(count) / most; count > 0 && !any; stride /= 2) {
-    for_spread(region, stride, [&](Index y, Index x) {
-      if (states(y, x) != wanted) return;
-      use(y, x);
-      any = true;
-    });
-  }
+  for_spread(region, count, most, [&](Index y, Index x) { return states(y, x) == state; }, use);
 }
 
 // Keeps the `count` cheapest choices, judged on every `step`th sample.
@@ -137,12 +137,10 @@ Sources::Sources(const Image& image, const Survey& levels, const Marks& usable, 
 
   const Index wanted = std::clamp(6 * hole.size(), 8 * kFewestChoices, kCorners);
   corners_.reserve(2 * wanted);
-  for (double stride = sources_before_(shape_.rows, columns) / static_cast<double>(wanted);
-       corners_.empty(); stride /= 2) {
-    for_spread({0, 0, shape_}, stride, [&](Index y, Index x) {
-      if (usable(y, x) != 0) corners_.push_back({y, x});
-    });
-  }
+  for_spread(
+      {0, 0, shape_}, sources_before_(shape_.rows, columns), wanted,
+      [&](Index y, Index x) { return usable(y, x) != 0; },
+      [&](Index y, Index x) { corners_.push_back({y, x}); });
 }
 
 void Sources::widen(float* low, float* high) const {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,7 +40,7 @@ class Subject:
     scale: float  # pixels per unit
     threads: int | None
 
-    @property
+    @cached_property
     def bank(self) -> LogGaborBank:
         """The bank, in this image's pixels."""
         wavelengths = [self.scale * wavelength for wavelength in self.settings.wavelengths]

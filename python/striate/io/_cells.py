@@ -4,12 +4,13 @@ import re
 from pathlib import Path
 
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_TEXT = (str, Path)
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 
 
 def to_cell(value: object) -> str:
     """Return a value's text: blank if it is missing, and behind an apostrophe if like a formula."""
-    if isinstance(value, str | Path):
+    if isinstance(value, _TEXT):
         text = str(value)
         return f"'{text}" if _FORMULA.match(text) and not NUMBER.fullmatch(text) else text
     return "" if value is None or value != value else str(value)  # NaN is unequal to itself

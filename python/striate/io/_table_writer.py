@@ -38,7 +38,7 @@ def write_table(
             _write_parquet(temporary, columns, iter(rows))
             return
         with temporary.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-            writer = csv.writer(file, delimiter="\t" if temporary.suffix == ".tsv" else ",")
+            writer = csv.writer(file, delimiter="\t" if temporary.suffix.lower() == ".tsv" else ",")
             writer.writerow(map(to_cell, columns))
             writer.writerows([to_cell(row.get(name)) for name in columns] for row in rows)
 

@@ -35,14 +35,18 @@ void CopyKernels<level>::interleave(View<const float> even, View<const float> od
   for (Index y = 0; y < to.rows; ++y) {
     for (Index left = 0; left < even.columns; left += kRun) {
       const Index count = even.columns - left < kRun ? even.columns - left : kRun;
+      float* const out = to.row(y) + 2 * left;
+      const Index direct = uncached ? 0 : count / kLanes * kLanes;  // whole vectors need no copy
       for (Index x = 0; x < count; x += kLanes) {
         Floats low;
         Floats high;
         striate::interleave(load(even.row(y) + left + x), load(odd.row(y) + left + x), low, high);
-        store(pairs + 2 * x, low);
-        store(pairs + 2 * x + kLanes, high);
+        float* const at = (x < direct ? out : pairs) + 2 * x;
+        store(at, low);
+        store(at + kLanes, high);
       }
-      copy_run(pairs, to.row(y) + 2 * left, 2 * count, uncached);
+      if (direct < count)
+        copy_run(pairs + 2 * direct, out + 2 * direct, 2 * (count - direct), uncached);
     }
   }
   if (uncached) stream_fence();
