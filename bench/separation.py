@@ -25,7 +25,7 @@ def scores(image, sources):
     return [*(scenes.separation(patterns, sources) for patterns in candidates), len(default)]
 
 
-def main(first=0):
+def main(first=40200):
     columns = ("unsplit", "published", "default", "knowing the sources", "patterns (default)")
     table("Mean separation", "scenes", "count", *columns)
     for family, count in (
