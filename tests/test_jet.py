@@ -37,7 +37,7 @@ def test_tiles_join_without_seams(rng, shape, sigma):
     assert_close(jet(image, sigma), scipy_jet(image, sigma, truncate=7))
 
 
-@pytest.mark.parametrize("sigma", [2, 12, 29.9, 30, 61, 400, 10_000])
+@pytest.mark.parametrize("sigma", [2, 12, 14.9, 15, 22, 29.9, 30, 61, 400, 10_000])
 def test_profiles_match_the_fourier_transform(rng, sigma):
     profile = rng.normal(size=100_003)
     doubled = scipy.fft.rfft(np.r_[profile, profile[::-1]])

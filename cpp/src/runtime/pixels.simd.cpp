@@ -102,12 +102,12 @@ void PixelKernels<level>::normalise(const double* values, Index count, const Sur
 template <Simd level>
 bool PixelKernels<level>::finite(const std::byte* floats, Index count) {
   constexpr std::uint32_t kExponent = 0x7F800000;
-  std::uint32_t most = 0;
+  constexpr std::uint32_t kDoubling = 0x00800000;  // carries a full exponent into the top bit
+  std::uint32_t bits = 0;
   for (Index i = 0; i < count; ++i) {
-    const std::uint32_t exponent = sample_at<std::uint32_t>(floats + 4 * i) & kExponent;
-    most = exponent > most ? exponent : most;
+    bits |= (sample_at<std::uint32_t>(floats + 4 * i) & kExponent) + kDoubling;
   }
-  return most < kExponent;
+  return bits >> 31 == 0;
 }
 
 template struct PixelKernels<kLevel>;

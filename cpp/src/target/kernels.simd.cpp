@@ -20,8 +20,9 @@ template <Simd level>
 void Kernels<level>::add_seen(const float* values, const Role* roles, float weight, Index count,
                               float* __restrict sums) {
   for (Index i = 0; i < count; ++i) {
-    const auto seen = static_cast<float>(static_cast<int>(roles[i] != Role::ignored));
-    sums[i] += seen * weight * values[i];
+    // Arithmetic, since compilers leave a choice between products scalar.
+    const int seen = ((static_cast<int>(roles[i]) ^ static_cast<int>(Role::ignored)) + 255) >> 8;
+    sums[i] += static_cast<float>(seen) * weight * values[i];
   }
 }
 
@@ -50,19 +51,16 @@ void Kernels<level>::resample_rows(const Footprints& across, View<const float> f
 
 template <Simd level>
 bool Kernels<level>::any(const std::uint8_t* marks, Index count) {
+  using Bytes = xsimd::batch<std::uint8_t, Arch>;
+  constexpr Index kWidth = Bytes::size;
   std::uint8_t all = 0;
-  if (count < 4 * kLanes) {
+  if (count < kWidth) {
     for (Index i = 0; i < count; ++i) all |= marks[i];
     return all != 0;
   }
-  const auto at = [=](Index i) {
-    std::int32_t words[kLanes];
-    std::memcpy(words, marks + i, sizeof words);
-    return Ints::load_unaligned(words);
-  };
-  Ints seen = at(count - 4 * kLanes);
-  for (Index i = 0; i + 4 * kLanes < count; i += 4 * kLanes) seen |= at(i);
-  return xsimd::any(seen != Ints(0));
+  Bytes seen = Bytes::load_unaligned(marks + count - kWidth);
+  for (Index i = 0; i + kWidth < count; i += kWidth) seen |= Bytes::load_unaligned(marks + i);
+  return !xsimd::all(seen == Bytes(0));
 }
 
 template <Simd level>

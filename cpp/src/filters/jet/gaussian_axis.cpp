@@ -94,12 +94,12 @@ void design_direct(GaussianAxis& axis, double sigma, int order) {
 void design_split(GaussianAxis& axis, double sigma, int order) {
   const auto step = static_cast<double>(axis.step);
   const double narrow = kInterpolatorSigma * step;
-  axis.length = GaussianAxis::kCoarseTaps;
+  axis.length = GaussianAxis::kCoarseTaps + axis.period / axis.step - 1;
   axis.taps.clear();
   for (int n = 0; n <= order; ++n) {
     const double gain = step * std::pow(sigma / narrow, n);
     for (Index tap = 0; tap < axis.length; ++tap) {
-      for (Index phase = 0; phase < axis.step; ++phase) {
+      for (Index phase = 0; phase < axis.period; ++phase) {
         const auto x = static_cast<double>(axis.position(tap) - phase);
         axis.taps.push_back(static_cast<float>(gain * gaussian_tap(n, x, narrow)));
       }
@@ -118,7 +118,10 @@ void design_split(GaussianAxis& axis, double sigma, int order) {
 }  // namespace
 
 void GaussianAxis::design(double sigma, int order, Index granule) {
-  step = std::max<Index>(1, static_cast<Index>(sigma / kSigmaPerStep) / granule * granule);
+  const auto longest = static_cast<Index>(sigma / kSigmaPerStep);
+  const bool halved = longest < granule && 2 * longest >= granule;
+  step = halved ? granule / 2 : std::max<Index>(1, longest / granule * granule);
+  period = halved ? granule : step;
   if (coarse()) {
     design_split(*this, sigma, order);
   } else {

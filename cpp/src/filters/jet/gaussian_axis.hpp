@@ -16,19 +16,20 @@ struct GaussianAxis {
   static constexpr Index kCoarseTaps = 16;
 
   Index step = 1;
+  Index period = 1;         // Outputs that share their coarse samples: one step, or two.
   Index length = 0;         // Taps in each derivative filter.
-  std::vector<float> taps;  // [derivative][tap][position % step]
+  std::vector<float> taps;  // [derivative][tap][position % period]
   Index blur_radius = 0;
   std::vector<float> blur;  // 2 * blur_radius + 1 taps, then zeros up to a whole vector.
 
-  // Takes the longest step that is accurate and a multiple of `granule`, or else 1.
+  // Takes the longest accurate step whose period is a multiple of `granule`, or else 1.
   void design(double sigma, int order, Index granule);
 
   [[nodiscard]] bool coarse() const { return step > 1; }
 
   // The first sample, or coarse sample, that the filters read for an output at `position`.
   [[nodiscard]] Index first(Index position) const {
-    return coarse() ? position / step : position - length / 2;
+    return coarse() ? position / period * (period / step) : position - length / 2;
   }
 
   // The position of a coarse sample. Sample 0 lies before the signal's start.
@@ -36,9 +37,9 @@ struct GaussianAxis {
     return (sample - (kCoarseTaps / 2 - 1)) * step;
   }
 
-  // One tap of one filter, for each of the `step` positions between two coarse samples.
+  // One tap of one filter, for each position in a period.
   [[nodiscard]] const float* tap(int derivative, Index index) const {
-    return taps.data() + (derivative * length + index) * step;
+    return taps.data() + (derivative * length + index) * period;
   }
 };
 

@@ -13,9 +13,9 @@ constexpr Index kOutputs = RowMix::kOutputs;
 constexpr Index kTaps = GaussianAxis::kCoarseTaps;
 constexpr Shape kThinningTile{48, 256};
 
-// Coarse samples that cover `count` positions, in whole RowMix outputs.
+// Coarse samples that cover `count` positions, in whole RowMix outputs of a period each.
 Index intervals(Index count, const GaussianAxis& axis) {
-  return round_up(ceil_div(count, axis.step), kOutputs);
+  return round_up(count, kOutputs * axis.period) / axis.step;
 }
 
 }  // namespace
@@ -150,31 +150,34 @@ const float* RowFilter::read_mirrored(const RowSource& source, Index y, Index fi
   return start;
 }
 
-// Between two coarse samples, the output is a mix of the rows of the table of taps.
+// Within a period, the output is a mix of the rows of the table of taps.
 void RowFilter::interpolate(const float* coarse, Index count, const GaussianAxis& axis, int order,
                             float* const* out) {
-  zeros_.resize(std::max<std::size_t>(zeros_.size(), axis.step));
-  const float* table[kMaxJetOrder + 1][kTaps];
+  zeros_.resize(std::max<std::size_t>(zeros_.size(), axis.period));
+  const float* table[kMaxJetOrder + 1][kTaps + 1];
   for (int n = 0; n <= order; ++n) {
-    for (Index tap = 0; tap < kTaps; ++tap) table[n][tap] = axis.tap(n, tap);
+    for (Index tap = 0; tap < axis.length; ++tap) table[n][tap] = axis.tap(n, tap);
   }
-  for (Index i = 0; i * axis.step < count; i += kOutputs) {
-    const float* centres = coarse + i + kTaps / 2;
-    float weights[kTaps * kOutputs];
-    for (Index tap = 0; tap < kTaps; ++tap) {
+  const Index apart = axis.period / axis.step;
+  for (Index i = 0; i * axis.period < count; i += kOutputs) {
+    const float* samples = coarse + i * apart;
+    float centres[kOutputs];
+    for (Index k = 0; k < kOutputs; ++k) centres[k] = samples[k * apart + kTaps / 2];
+    float weights[(kTaps + 1) * kOutputs];
+    for (Index tap = 0; tap < axis.length; ++tap) {
       for (Index k = 0; k < kOutputs; ++k) {
-        weights[tap * kOutputs + k] = coarse[i + k + tap] - centres[k];
+        weights[tap * kOutputs + k] = samples[k * apart + tap] - centres[k];
       }
     }
     for (int n = 0; n <= order; ++n) {
       RowMix mix{.rows = table[n],
-                 .count = kTaps,
+                 .count = axis.length,
                  .reference = zeros_.data(),
                  .weights = weights,
-                 .width = std::min(axis.step, round_up(count, kMaxLanes))};
+                 .width = std::min(axis.period, round_up(count, kMaxLanes))};
       for (Index k = 0; k < kOutputs; ++k) {
         mix.offsets[k] = n == 0 ? centres[k] : 0;
-        mix.out[k] = out[n] + (i + k) * axis.step;
+        mix.out[k] = out[n] + (i + k) * axis.period;
       }
       dispatch<JetKernels>([&](auto kernels) { kernels.mix_rows(mix); });
     }

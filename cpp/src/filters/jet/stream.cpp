@@ -183,10 +183,10 @@ class Tile {
 
 // Each row's arithmetic depends only on its block, so tiles may be as tall as the threads allow.
 Shape tile_shape(Shape image, const GaussianAxis& across, int workers) {
-  const Index widest = across.coarse() ? 128 * across.step : kTileColumns;
+  const Index widest = across.coarse() ? 128 * across.period : kTileColumns;
   const Index side_by_side = ceil_div(image.columns, widest);
   const Index columns = round_up(ceil_div(image.columns, side_by_side),
-                                 across.coarse() ? across.step : 2 * kJetBlock);
+                                 across.coarse() ? across.period : 2 * kJetBlock);
   const Index bands = workers == 1 ? 1 : ceil_div(2 * workers, side_by_side);
   const Index fewest = ceil_div(Index{1} << 15, columns);  // less would not repay waking a thread
   const Index rows =
