@@ -1,5 +1,7 @@
 """Jets and their classes from other libraries and direct formulas: oracles and speed baselines."""
 
+from functools import cache
+
 import numpy as np
 import scipy.fft
 from scipy.ndimage import gaussian_filter
@@ -22,18 +24,24 @@ def scipy_jet(image, sigma, order=2, truncate=8):
     return np.array(terms)
 
 
-def opencv_jet(image, sigma):
-    """The six derivatives up to second order, by OpenCV's separable filter."""
-    import cv2
-
-    cv2.setNumThreads(1)
+@cache
+def opencv_taps(sigma):
     x = np.arange(-np.ceil(5 * sigma), np.ceil(5 * sigma) + 1)
     g = np.exp(-0.5 * (x / sigma) ** 2)
     g /= g.sum()
-    taps = [np.float32(k * g) for k in (1, x / sigma**2, (x * x / sigma**2 - 1) / sigma**2)]
+    return [np.float32(k * g) for k in (1, x / sigma**2, (x * x / sigma**2 - 1) / sigma**2)]
+
+
+def opencv_jet(image, sigma, order=2):
+    """The derivatives up to second order at most, by OpenCV's separable filter."""
+    import cv2
+
+    cv2.setNumThreads(1)
+    taps = opencv_taps(sigma)
     return [
         cv2.sepFilter2D(image, cv2.CV_32F, taps[i], taps[j], borderType=cv2.BORDER_REFLECT)
         for i, j in SECOND_ORDER
+        if i + j <= order
     ]
 
 

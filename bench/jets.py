@@ -1,6 +1,7 @@
 """Jets beside OpenCV, DIPlib and an FFT; and the classifiers beside the jet that they contain."""
 
 from functools import partial
+from itertools import product
 
 import harness  # isort: skip
 import diplib
@@ -57,10 +58,24 @@ def by_input():
         harness.row(f"{image.shape} {image.dtype}", *ratios, gmean(ratios))
 
 
+def by_order():
+    sigmas = 0.5, 1, 2, 4
+    harness.table(
+        "Speed-up over OpenCV, by order", "image", "order", *(f"sigma {s}" for s in sigmas)
+    )
+    for shape, order in product([(72, 96), (750, 1000), (3000, 4000)], range(3)):
+        image = noise(*shape)
+        times = [
+            race(partial(jet, image, s, order, threads=1), partial(opencv_jet, image, s, order))
+            for s in sigmas
+        ]
+        harness.row("×".join(map(str, shape)), order, *(peer / ours for ours, peer in times))
+
+
 def profiles():
     harness.table("A profile of a million samples, ms", "sigma", "jet", "scipy.fft")
     profile = noise(2**20)
-    for sigma in (1, 8, 29, 30, 1000):
+    for sigma in (1, 8, 14.9, 29, 1000):
         ours, fft = partial(jet, profile, sigma, threads=1), fft_jet(profile.shape, sigma)
         harness.row(sigma, *(1e3 * t for t in race(ours, partial(fft, profile))))
 
@@ -95,5 +110,5 @@ def others():
 
 
 if __name__ == "__main__":
-    for section in (by_sigma, by_input, profiles, classifiers, others):
+    for section in (by_sigma, by_input, by_order, profiles, classifiers, others):
         section()

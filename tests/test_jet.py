@@ -30,7 +30,14 @@ def test_matches_scipy_to_fourth_order(rng, shape, sigma):
 
 @pytest.mark.parametrize(
     ("shape", "sigma"),
-    [((9, 2100), 1), ((30, 1100), 4), ((700, 40), 4), ((150, 4500), 31), ((211, 307), 70)],
+    [
+        ((9, 2100), 1),
+        ((30, 1100), 4),
+        ((700, 40), 4),
+        ((90, 4500), 17),
+        ((150, 4500), 31),
+        ((211, 307), 70),
+    ],
 )
 def test_tiles_join_without_seams(rng, shape, sigma):
     image = rng.random(shape)

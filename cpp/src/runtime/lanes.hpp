@@ -24,6 +24,19 @@ STRIATE_INLINE Floats load_once(const float* from) {
   return values;
 }
 
+// A vector of doubles, from as many doubles or floats.
+STRIATE_INLINE Doubles widened(const double* from) { return Doubles::load_unaligned(from); }
+STRIATE_INLINE Doubles widened(const float* from) {
+#if STRIATE_LEVEL_LANES == 16
+  return _mm512_cvtps_pd(_mm256_loadu_ps(from));
+#elif STRIATE_LEVEL_LANES == 8
+  return _mm256_cvtps_pd(_mm_loadu_ps(from));
+#else
+  const double lanes[] = {from[0], from[1]};
+  return widened(lanes);
+#endif
+}
+
 // Four floats from each of kLanes / 4 places, each moved by `offset`.
 STRIATE_INLINE Floats load_quads(const float* const* from, Index offset) {
 #if STRIATE_LEVEL_LANES > 4

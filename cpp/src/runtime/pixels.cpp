@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 
 #include "runtime/buffer.hpp"
@@ -16,22 +17,31 @@ namespace {
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr Index kRun = 512;
 
-// Calls use(kernels, first, values, count) on successive runs of row y's grey values.
+// Calls use(kernels, first, values, count) on successive runs of row y's grey values. Those are
+// doubles, or the row's own floats where they need no conversion.
 template <class Use>
 void for_greys(const Image& image, Index y, const Use& use) {
   alignas(64) double values[kRun];
+  const std::byte* row = image.data + y * image.row_stride;
+  const bool in_place = image.sample == Sample::float32 && !image.colour &&
+                        image.column_stride == sizeof(float) &&
+                        reinterpret_cast<std::uintptr_t>(row) % alignof(float) == 0;
   dispatch<PixelKernels>([&](auto kernels) {
     for (Index first = 0; first < image.shape.columns; first += kRun) {
       const Index count = std::min(kRun, image.shape.columns - first);
-      kernels.grey(image, y, first, count, values);
-      use(kernels, first, values, count);
+      if (in_place) {
+        use(kernels, first, reinterpret_cast<const float*>(row) + first, count);
+      } else {
+        kernels.grey(image, y, first, count, values);
+        use(kernels, first, values, count);
+      }
     }
   });
 }
 
 void refuse_non_finite(const Image& image) {
   for (Index y = 0; y < image.shape.rows; ++y) {
-    for_greys(image, y, [&](auto, Index first, const double* values, Index count) {
+    for_greys(image, y, [&](auto, Index first, const auto* values, Index count) {
       for (Index i = 0; i < count; ++i) {
         require(std::isfinite(values[i]), "the image has a non-finite value (",
                 std::isnan(values[i]) ? "NaN" : "infinity", ") at row ", y, ", column ", first + i);
@@ -56,7 +66,7 @@ Survey survey(const Image& image, const Execution& execution) {
   parallel_for(bands, execution, [&](Index band, int) {
     Survey part = nothing;
     for (Index y = band * band_rows; y < std::min(image.shape.rows, (band + 1) * band_rows); ++y) {
-      for_greys(image, y, [&](auto kernels, Index, const double* values, Index count) {
+      for_greys(image, y, [&](auto kernels, Index, const auto* values, Index count) {
         kernels.tally(values, count, share, part);
       });
     }
@@ -128,7 +138,7 @@ void require_float_range(const Survey& levels) {
 }
 
 void read_row(const Image& image, Index y, const Survey& levels, float* out) {
-  for_greys(image, y, [&](auto kernels, Index first, const double* values, Index count) {
+  for_greys(image, y, [&](auto kernels, Index first, const auto* values, Index count) {
     kernels.normalise(values, count, levels, out + first);
   });
 }

@@ -1,6 +1,6 @@
 #include "runtime/pixels.hpp"
 #include "runtime/colour.hpp"
-#include "runtime/simd.hpp"
+#include "runtime/lanes.hpp"
 
 namespace striate {
 namespace {
@@ -46,6 +46,45 @@ void convert(const Image& image, const std::byte* pixels, Index count, double* o
   }
 }
 
+template <class T>
+void tally_run(const T* values, Index count, double share, Survey& levels) {
+  constexpr Index kWidth = Doubles::size;
+  constexpr Index kChains = 2;  // which hide each other's latency
+  Doubles sum[kChains] = {Doubles(0.0), Doubles(0.0)};
+  Doubles low[kChains] = {Doubles(levels.low), Doubles(levels.low)};
+  Doubles high[kChains] = {Doubles(levels.high), Doubles(levels.high)};
+  Index i = 0;
+  for (; i + kChains * kWidth <= count; i += kChains * kWidth) {
+    STRIATE_UNROLL
+    for (Index k = 0; k < kChains; ++k) {
+      const Doubles value = widened(values + i + k * kWidth);
+      sum[k] += value * Doubles(share);
+      low[k] = xsimd::min(low[k], value);
+      high[k] = xsimd::max(high[k], value);
+    }
+  }
+  Survey total = levels;
+  const auto add = [&](double part, double least, double most) {
+    total.mean += part;
+    total.low = least < total.low ? least : total.low;
+    total.high = most > total.high ? most : total.high;
+  };
+  double lanes[3][kWidth];
+  (sum[0] + sum[1]).store_unaligned(lanes[0]);
+  xsimd::min(low[0], low[1]).store_unaligned(lanes[1]);
+  xsimd::max(high[0], high[1]).store_unaligned(lanes[2]);
+  for (Index lane = 0; lane < kWidth; ++lane) add(lanes[0][lane], lanes[1][lane], lanes[2][lane]);
+  for (; i < count; ++i) add(values[i] * share, values[i], values[i]);
+  levels = total;
+}
+
+template <class T>
+void normalise_run(const T* values, Index count, const Survey& levels, float* out) {
+  const double mean = levels.mean;
+  const double gain = 1 / levels.scale;
+  for (Index i = 0; i < count; ++i) out[i] = static_cast<float>((values[i] - mean) * gain);
+}
+
 }  // namespace
 
 template <Simd level>
@@ -65,38 +104,31 @@ void PixelKernels<level>::grey(const Image& image, Index y, Index first, Index c
 
 template <Simd level>
 void PixelKernels<level>::tally(const double* values, Index count, double share, Survey& levels) {
-  constexpr Index kWidth = Doubles::size;
-  Doubles sum(0.0);
-  Doubles low(levels.low);
-  Doubles high(levels.high);
-  Index i = 0;
-  for (; i + kWidth <= count; i += kWidth) {
-    const Doubles value = Doubles::load_unaligned(values + i);
-    sum += value * Doubles(share);
-    low = xsimd::min(low, value);
-    high = xsimd::max(high, value);
-  }
-  Survey total = levels;
-  const auto add = [&](double part, double least, double most) {
-    total.mean += part;
-    total.low = least < total.low ? least : total.low;
-    total.high = most > total.high ? most : total.high;
-  };
-  double lanes[3][kWidth];
-  sum.store_unaligned(lanes[0]);
-  low.store_unaligned(lanes[1]);
-  high.store_unaligned(lanes[2]);
-  for (Index lane = 0; lane < kWidth; ++lane) add(lanes[0][lane], lanes[1][lane], lanes[2][lane]);
-  for (; i < count; ++i) add(values[i] * share, values[i], values[i]);
-  levels = total;
+  tally_run(values, count, share, levels);
 }
 
 template <Simd level>
 void PixelKernels<level>::normalise(const double* values, Index count, const Survey& levels,
                                     float* out) {
-  const double mean = levels.mean;
-  const double gain = 1 / levels.scale;
-  for (Index i = 0; i < count; ++i) out[i] = static_cast<float>((values[i] - mean) * gain);
+  normalise_run(values, count, levels, out);
+}
+
+template <Simd level>
+void PixelKernels<level>::tally(const float* values, Index count, double share, Survey& levels) {
+  tally_run(values, count, share, levels);
+}
+
+template <Simd level>
+void PixelKernels<level>::normalise(const float* values, Index count, const Survey& levels,
+                                    float* out) {
+  normalise_run(values, count, levels, out);
+}
+
+template <Simd level>
+void PixelKernels<level>::expect(const Image& image, Index y) {
+  if (image.column_stride <= 0 || image.column_stride > 24) return;
+  prefetch(reinterpret_cast<const float*>(image.data + y * image.row_stride),
+           image.shape.columns * image.column_stride / 4);
 }
 
 template <Simd level>

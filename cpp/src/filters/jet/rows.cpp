@@ -29,6 +29,10 @@ void RowSource::read(Index y, Index first, Index count, float* out) const {
   part.data += first * image.column_stride;
   part.shape.columns = count;
   read_row(part, y, levels, out);
+  // The processor cannot foresee the jump to a tile's next row.
+  if (count < image.shape.columns && y + 1 < image.shape.rows) {
+    dispatch<PixelKernels>([&](auto kernels) { kernels.expect(part, y + 1); });
+  }
 }
 
 View<const float> RowThinner::operator()(const RowSource& source, const GaussianAxis& axis,
