@@ -76,6 +76,12 @@ def kinds():
     cases = {
         "32x32": (grey[:32, :32].copy(), {}),
         "64x64": (grey[:64, :64].copy(), {}),
+        "64x64, 3 x 4 filters": (
+            grey[:64, :64].copy(),
+            {"wavelengths": (3, 6, 12), "orientations": 4},
+        ),
+        "64x64, one filter": (grey[:64, :64].copy(), {"wavelengths": (4,), "orientations": 1}),
+        "360x480, one filter": (grey, {"wavelengths": (4,), "orientations": 1}),
         "360x480 float64": (grey.astype(float), {}),
         "360x480 uint8 RGB": (colour, {}),
         "360x480, 4 x 4 broad filters": (grey, {"wavelengths": (3, 6, 12, 24), "orientations": 4}),
