@@ -3,9 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from striate._arrays import thread_count
-from striate._core import target as core
-from striate.target.viewing import as_pair, marks
+from striate.target.viewing import as_pair, changed_marks
 
 
 def changed_mask(
@@ -27,9 +25,7 @@ def changed_mask(
     >>> int(changed_mask(scene, empty).sum())
     20
     """
-    pair = as_pair(scene, empty)
-    hidden = None if ignore is None else marks(ignore, pair[0], "ignore")
-    mask = core.changed_mask(*pair, hidden, thread_count(threads)).view(np.bool_)
+    mask = changed_marks(*as_pair(scene, empty), ignore, threads).view(np.bool_)
     if not mask.any():
         raise ValueError(
             "no target stands out between the scene and the empty scene: they are the same, or "

@@ -11,13 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from striate import io
+from striate.rgff import FEATURES
 from striate.target.changes import changed_mask
 from striate.target.edges import gabrat
 from striate.target.measure import distinctness
 from striate.target.model import PARTS, DistinctnessModel
 from striate.target.retouch import empty_scene
 from striate.target.viewing import viewed_pair
-from striate.target.vp import vp_comparison
+from striate.target.vp import compare_viewed
 
 MEASURES = ("distinctness", *PARTS, "gabrat", "vp", "rmse")
 """The numbers that `measure_files` gives."""
@@ -123,10 +124,13 @@ def _differences(
             margin = seen["surround"] * max(scene.shape[:2]) / _LONGEST_FOR_VP / reduction
             seen = {**seen, "surround": margin}
         seen = {**seen, "pixels_per_degree": _VP_PIXELS_PER_DEGREE * reduction}
-    comparison = vp_comparison(scene, empty, **seen)
+    viewed = viewed_pair(scene, empty, **seen)
+    (comparison,) = compare_viewed(
+        viewed, [FEATURES], "default", 0, seen["threads"], pictures=bool(pictures)
+    )
     if pictures:
         from striate.plot.figures import write_figure
 
         write_figure(picture_paths(pictures)[1], comparison.plot)
-    scene, empty, _ = viewed_pair(scene, empty, **seen)
+    scene, empty, _ = viewed
     return {"vp": comparison.score, "rmse": float(np.sqrt(np.mean((scene - empty) ** 2)))}

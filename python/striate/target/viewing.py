@@ -44,6 +44,14 @@ def as_pair(scene: ArrayLike, empty: ArrayLike) -> tuple[NDArray[Any], NDArray[A
     return first, second
 
 
+def changed_marks(
+    scene: NDArray[Any], empty: NDArray[Any], ignore: ArrayLike | None, threads: int | None
+) -> NDArray[np.uint8]:
+    """Mark where a pair from `as_pair` differs. Nothing is marked if no target stands out."""
+    hidden = None if ignore is None else marks(ignore, scene, "ignore")
+    return core.changed_mask(scene, empty, hidden, thread_count(threads))
+
+
 def viewed_pair(
     scene: ArrayLike,
     empty: ArrayLike,
@@ -62,8 +70,7 @@ def viewed_pair(
         return *pair, None
     target = None
     if surround is not None:
-        hidden = None if ignore is None else marks(ignore, pair[0], "ignore")
-        target = core.changed_mask(*pair, hidden, thread_count(threads))
+        target = changed_marks(*pair, ignore, threads)
         if np.ndim(surround) == 0 and not target.any():
             target, surround = None, None
     seen = viewing(pair[0], pixels_per_degree, surround, ignore)

@@ -15,7 +15,7 @@ from striate.target.comparison import PatternComparison
 from striate.target.viewing import ViewedPair, viewed_pair
 
 
-def _compare(
+def compare_viewed(
     viewed: ViewedPair,
     subsets: list[tuple[str, ...]],
     method: Method,
@@ -116,7 +116,7 @@ def vp(
     True
     """
     viewed = viewed_pair(scene, empty, pixels_per_degree, surround, ignore, threads)
-    return _compare(viewed, _subset(features), method, seed, threads)[0].score
+    return compare_viewed(viewed, _subset(features), method, seed, threads)[0].score
 
 
 def vp_comparison(
@@ -143,7 +143,7 @@ def vp_comparison(
     (True, False)
     """
     viewed = viewed_pair(scene, empty, pixels_per_degree, surround, ignore, threads)
-    return _compare(viewed, _subset(features), method, seed, threads, pictures=True)[0]
+    return compare_viewed(viewed, _subset(features), method, seed, threads, pictures=True)[0]
 
 
 def vp_subsets(
@@ -170,5 +170,5 @@ def vp_subsets(
     """
     subsets = [subset for size in range(1, 6) for subset in combinations(FEATURES, size)]
     viewed = viewed_pair(scene, empty, pixels_per_degree, surround, ignore, threads)
-    results = _compare(viewed, subsets, method, seed, threads)
+    results = compare_viewed(viewed, subsets, method, seed, threads)
     return {subset: result.score for subset, result in zip(subsets, results, strict=True)}
