@@ -49,11 +49,10 @@ void draw(std::span<const Leaf> leaves, View<float> scene, const Execution& exec
 
 void add_noise(const Camera& camera, View<float> out, const Execution& execution) {
   for_rows(out.shape(), execution, [&](Index y, int) {
-    constexpr Index kRun = 512;
     Random random(camera.seed, y);
-    for (Index first = 0; first < out.columns; first += kRun) {
-      std::uint64_t bits[kRun];
-      const Index count = std::min(kRun, out.columns - first);
+    for (Index first = 0; first < out.columns; first += kNoiseRun) {
+      std::uint64_t bits[kNoiseRun];
+      const Index count = std::min(kNoiseRun, out.columns - first);
       std::generate_n(bits, count, [&] { return random.bits(); });
       dispatch<LeafKernels>([&](auto k) {
         k.add_noise(bits, static_cast<float>(camera.noise), count, &out(y, first));

@@ -42,25 +42,20 @@ void LeafKernels<level>::draw(const Leaf& leaf, Index top, Index bottom, View<fl
 template <Simd level>
 void LeafKernels<level>::add_noise(const std::uint64_t* bits, float deviation, Index count,
                                    float* values) {
-  constexpr Index kRun = 256;
-  for (Index first = 0; first < count; first += kRun, bits += kRun) {
-    float heights[kRun];
-    float angles[kRun];
-    const Index run = smaller(kRun, count - first);
-    for (Index i = 0; i < run; ++i) {
-      heights[i] = static_cast<float>(static_cast<std::int32_t>(bits[i] >> 34U) + 1) * 0x1p-30F;
-      angles[i] =
-          static_cast<float>(static_cast<std::int32_t>(bits[i] & 0xFFFFFFU)) * 0x1p-24F - 0.5F;
-    }
-    for_vectors(run, [&](Index i, auto lanes) {
-      const Floats radius = xsimd::sqrt(xsimd::log(load_first(heights + i, lanes)) * -2.0F);
-      const Floats angle = load_first(angles + i, lanes) * kPi;  // a sine over half a turn serves
-      const Floats size = near_cosine(kPi / 2 - xsimd::abs(angle)) * radius * deviation;
-      float* at = values + first + i;
-      store_first(at, load_first(at, lanes) + xsimd::select(angle < Floats(0.F), -size, size),
-                  lanes);
-    });
+  float heights[kNoiseRun];
+  float angles[kNoiseRun];
+  for (Index i = 0; i < count; ++i) {
+    heights[i] = static_cast<float>(static_cast<std::int32_t>(bits[i] >> 34U) + 1) * 0x1p-30F;
+    angles[i] =
+        static_cast<float>(static_cast<std::int32_t>(bits[i] & 0xFFFFFFU)) * 0x1p-24F - 0.5F;
   }
+  for_vectors(count, [&](Index i, auto lanes) {
+    const Floats radius = xsimd::sqrt(xsimd::log(load_first(heights + i, lanes)) * -2.0F);
+    const Floats angle = load_first(angles + i, lanes) * kPi;  // a sine over half a turn serves
+    const Floats size = near_cosine(kPi / 2 - xsimd::abs(angle)) * radius * deviation;
+    float* at = values + i;
+    store_first(at, load_first(at, lanes) + xsimd::select(angle < Floats(0.F), -size, size), lanes);
+  });
 }
 
 template struct LeafKernels<kLevel>;

@@ -59,13 +59,13 @@ struct PixelKernels {
   // Pixels [first, first + count) of row y, as grey.
   static void grey(const Image& image, Index y, Index first, Index count, double* out);
   // Adds to `levels`; its mean gains the sum of the values times `share`, NaN if any is not finite.
-  static void tally(const double* values, Index count, double share, Survey& levels);
-  static void tally(const float* values, Index count, double share, Survey& levels);
+  template <class T>
+  static void tally(const T* values, Index count, double share, Survey& levels);
   // Starts fetching row y into the cache, if its pixels lie side by side.
   static void expect(const Image& image, Index y);
   static bool finite(const std::byte* floats, Index count);
-  static void normalise(const double* values, Index count, const Survey& levels, float* out);
-  static void normalise(const float* values, Index count, const Survey& levels, float* out);
+  template <class T>
+  static void normalise(const T* values, Index count, const Survey& levels, float* out);
 };
 
 }  // namespace striate

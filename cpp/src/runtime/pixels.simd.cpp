@@ -46,8 +46,26 @@ void convert(const Image& image, const std::byte* pixels, Index count, double* o
   }
 }
 
+}  // namespace
+
+template <Simd level>
+void PixelKernels<level>::grey(const Image& image, Index y, Index first, Index count, double* out) {
+  const std::byte* pixels = image.data + y * image.row_stride + first * image.column_stride;
+  switch (image.sample) {
+    case Sample::uint8:
+      return convert<std::uint8_t>(image, pixels, count, out);
+    case Sample::uint16:
+      return convert<std::uint16_t>(image, pixels, count, out);
+    case Sample::float32:
+      return convert<float>(image, pixels, count, out);
+    case Sample::float64:
+      return convert<double>(image, pixels, count, out);
+  }
+}
+
+template <Simd level>
 template <class T>
-void tally_run(const T* values, Index count, double share, Survey& levels) {
+void PixelKernels<level>::tally(const T* values, Index count, double share, Survey& levels) {
   constexpr Index kWidth = Doubles::size;
   constexpr Index kChains = 2;  // which hide each other's latency
   Doubles sum[kChains] = {Doubles(0.0), Doubles(0.0)};
@@ -78,50 +96,13 @@ void tally_run(const T* values, Index count, double share, Survey& levels) {
   levels = total;
 }
 
+template <Simd level>
 template <class T>
-void normalise_run(const T* values, Index count, const Survey& levels, float* out) {
+void PixelKernels<level>::normalise(const T* values, Index count, const Survey& levels,
+                                    float* out) {
   const double mean = levels.mean;
   const double gain = 1 / levels.scale;
   for (Index i = 0; i < count; ++i) out[i] = static_cast<float>((values[i] - mean) * gain);
-}
-
-}  // namespace
-
-template <Simd level>
-void PixelKernels<level>::grey(const Image& image, Index y, Index first, Index count, double* out) {
-  const std::byte* pixels = image.data + y * image.row_stride + first * image.column_stride;
-  switch (image.sample) {
-    case Sample::uint8:
-      return convert<std::uint8_t>(image, pixels, count, out);
-    case Sample::uint16:
-      return convert<std::uint16_t>(image, pixels, count, out);
-    case Sample::float32:
-      return convert<float>(image, pixels, count, out);
-    case Sample::float64:
-      return convert<double>(image, pixels, count, out);
-  }
-}
-
-template <Simd level>
-void PixelKernels<level>::tally(const double* values, Index count, double share, Survey& levels) {
-  tally_run(values, count, share, levels);
-}
-
-template <Simd level>
-void PixelKernels<level>::normalise(const double* values, Index count, const Survey& levels,
-                                    float* out) {
-  normalise_run(values, count, levels, out);
-}
-
-template <Simd level>
-void PixelKernels<level>::tally(const float* values, Index count, double share, Survey& levels) {
-  tally_run(values, count, share, levels);
-}
-
-template <Simd level>
-void PixelKernels<level>::normalise(const float* values, Index count, const Survey& levels,
-                                    float* out) {
-  normalise_run(values, count, levels, out);
 }
 
 template <Simd level>
@@ -143,5 +124,9 @@ bool PixelKernels<level>::finite(const std::byte* floats, Index count) {
 }
 
 template struct PixelKernels<kLevel>;
+template void PixelKernels<kLevel>::tally(const float*, Index, double, Survey&);
+template void PixelKernels<kLevel>::tally(const double*, Index, double, Survey&);
+template void PixelKernels<kLevel>::normalise(const float*, Index, const Survey&, float*);
+template void PixelKernels<kLevel>::normalise(const double*, Index, const Survey&, float*);
 
 }  // namespace striate

@@ -57,16 +57,17 @@ void for_spread(const Grid<State>& states, const Region& region, State state, In
   for_spread(region, count, most, [&](Index y, Index x) { return states(y, x) == state; }, use);
 }
 
+constexpr auto kCheaper = [](const Choice& a, const Choice& b) {
+  return std::tie(a.cost, a.origin) < std::tie(b.cost, b.origin);
+};
+
 // Keeps the `count` cheapest choices, judged on every `step`th sample.
 void keep_best(List<Choice>& choices, Index count, const Probe& probe, Index step,
                const Execution& execution) {
   for_runs(std::ssize(choices), 64 * step, execution, [&](Index first, Index last, int) {
     dispatch<CloneKernels>([&](auto k) { k.misfit(probe, step, &choices[first], last - first); });
   });
-  const auto cheaper = [](const Choice& a, const Choice& b) {
-    return std::tie(a.cost, a.origin) < std::tie(b.cost, b.origin);
-  };
-  std::nth_element(choices.begin(), choices.begin() + count - 1, choices.end(), cheaper);
+  std::nth_element(choices.begin(), choices.begin() + count - 1, choices.end(), kCheaper);
   choices.resize(count);
 }
 
@@ -202,8 +203,7 @@ const float* Sources::best_clone(const Canvas& canvas, const Region& piece,
   }
   keep_best(choices, std::min(1 + tried / 32, kRefined), probe, 1, execution);
   for (Choice& choice : choices) choice = slide(choice, probe, piece.shape);
-  const auto rank = [](const Choice& choice) { return std::pair(choice.cost, choice.origin); };
-  return std::ranges::min(choices, {}, rank).origin;
+  return std::ranges::min(choices, kCheaper).origin;
 }
 
 }  // namespace striate::target

@@ -238,6 +238,14 @@ void require_jet(double sigma, int order) {
   require_within("order", order, 0, kMaxJetOrder);
 }
 
+void require_finite_jets(View<const float> jets) {
+  const auto finite = [](float term) { return std::isfinite(term); };
+  for (Index i = 0; i < jets.rows; ++i) {
+    require(std::all_of(jets.row(i), jets.row(i) + jets.columns, finite), "jet ", i,
+            " has non-finite values");
+  }
+}
+
 void require_planes(std::span<const Image> images, Index each, Index planes, Shape shape) {
   require(planes == each * std::ssize(images), "the output has ", planes, " planes, but needs ",
           each * std::ssize(images));

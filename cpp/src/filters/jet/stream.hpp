@@ -32,6 +32,9 @@ Survey survey_for_values(const Image& image, const Execution& execution);
 
 void require_jet(double sigma, int order);
 
+// For jets that a caller gives, one in each row.
+void require_finite_jets(View<const float> jets);
+
 // Checks that an output has `each` planes of the images' shape for every image.
 void require_planes(std::span<const Image> images, Index each, Index planes, Shape shape);
 

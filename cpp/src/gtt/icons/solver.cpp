@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "filters/jet/stream.hpp"
 #include "gtt/icons/least_range.hpp"
 #include "gtt/icons/least_variation.hpp"
 #include "runtime/parallel.hpp"
@@ -95,11 +96,7 @@ void patch_icons(View<const float> jets, double sigma, Norm norm, Stack<float> o
                  const Execution& execution) {
   const Index side = icon_side(sigma);
   require_planes(out, jets.rows, {side, side});
-  for (Index i = 0; i < jets.rows; ++i) {
-    const auto finite = [](float term) { return std::isfinite(term); };
-    require(std::all_of(jets.row(i), jets.row(i) + jets.columns, finite), "jet ", i,
-            " has non-finite values");
-  }
+  require_finite_jets(jets);
   const bool packed = out.first.stride == side && out.stride == side * side;
   const auto write = [&](Index i, View<const float> icon) {
     for (Index y = 0; y < side && !packed; ++y) std::copy_n(icon.row(y), side, out[i].row(y));

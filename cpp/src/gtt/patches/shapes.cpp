@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "filters/jet/stream.hpp"
 #include "filters/jet/structure_kernels.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
@@ -22,11 +23,7 @@ Index cell_count(std::array<Index, 3> grid) {
 
 void require_jets(View<const float> jets) {
   require(jets.columns == kPatchJetTerms, "a patch's jet has 6 terms, not ", jets.columns);
-  for (Index i = 0; i < jets.rows; ++i) {
-    const auto finite = [](float term) { return std::isfinite(term); };
-    require(std::all_of(jets.row(i), jets.row(i) + kPatchJetTerms, finite), "jet ", i,
-            " has non-finite values");
-  }
+  require_finite_jets(jets);
 }
 
 float select(std::span<JetShape> shapes, Index rank, int axis) {
