@@ -11,6 +11,7 @@ option(STRIATE_WERROR "Treat compiler warnings as errors" OFF)
 option(STRIATE_APT "Unpack missing dependencies from apt into the build tree" ON)
 option(STRIATE_BUILD_FFTW "Build FFTW from source even if a copy is at hand" OFF)
 option(STRIATE_DISPATCH "On x86-64, add AVX2 and AVX-512 kernels to the baseline's" ON)
+set(STRIATE_X86_LEVELS avx2 avx512 CACHE STRING "Those kernels; avx2 alone builds sooner")
 option(STRIATE_PRECOMPILE "Precompile headers: quicker, but not with ccache" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

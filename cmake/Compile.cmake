@@ -64,8 +64,11 @@ function(striate_add_kernels target)
   # The baseline comes first: of an inline function's copies, linkers keep the first.
   set(levels baseline)
   if(STRIATE_X86_64 AND STRIATE_DISPATCH)
-    list(APPEND levels avx2 avx512)
+    list(APPEND levels ${STRIATE_X86_LEVELS})
     target_compile_definitions(${target} PRIVATE STRIATE_X86_64)
+    if(avx512 IN_LIST levels)
+      target_compile_definitions(${target} PRIVATE STRIATE_AVX512)
+    endif()
   endif()
   set(STRIATE_LEVELS ${levels} PARENT_SCOPE)
 

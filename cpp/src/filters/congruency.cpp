@@ -6,11 +6,11 @@
 #include <cmath>
 #include <numbers>
 
-#include "filters/bank/batch.hpp"
+#include "engine/batch.hpp"
 #include "filters/congruency.hpp"
-#include "runtime/buffer.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
+#include "runtime/scratch.hpp"
 #include "striate/spectrum.hpp"
 
 namespace striate {

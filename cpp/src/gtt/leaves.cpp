@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "gtt/blur.hpp"
+#include "image/blur.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/random.hpp"
 #include "runtime/require.hpp"

@@ -9,9 +9,9 @@
 #include <type_traits>
 #include <vector>
 
-#include "runtime/colour.hpp"
+#include "image/colour.hpp"
+#include "image/pixels.hpp"
 #include "runtime/parallel.hpp"
-#include "runtime/pixels.hpp"
 #include "runtime/random.hpp"
 #include "runtime/require.hpp"
 

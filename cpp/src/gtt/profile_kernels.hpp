@@ -6,7 +6,7 @@
 
 namespace striate {
 
-using Plane = View<const float>;
+using Light = View<const float>;
 
 // A line in a plane, and the profile along it.
 struct Line {
@@ -21,10 +21,10 @@ struct Line {
 template <Simd>
 struct ProfileKernels {
   // Sets each line's jet. `filters` is 3 × kProfileLength.
-  static void measure(const Plane& plane, const float* filters, Line* lines, Index count);
+  static void measure(const Light& plane, const float* filters, Line* lines, Index count);
 
   // Writes `dims` coordinates to the row of each line that has one. `projection` is square.
-  static void project(const Plane& plane, const float* projection, const Line* lines, Index count,
+  static void project(const Light& plane, const float* projection, const Line* lines, Index count,
                       Index dims, float* out, Index out_stride);
 };
 

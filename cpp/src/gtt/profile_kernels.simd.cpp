@@ -20,7 +20,7 @@ std::int32_t clamp(std::int32_t value, std::int32_t low, std::int32_t high) {
 }
 
 // Offsets are taken from a corner near the line, so they fit 32 bits in an image of any height.
-const float* locate(const Plane& plane, const Line& line, std::int32_t* offsets) {
+const float* locate(const Light& plane, const Line& line, std::int32_t* offsets) {
   constexpr auto kReach = static_cast<Index>(kProfileLength);
   const auto left = static_cast<Index>(line.x) > kReach ? static_cast<Index>(line.x) - kReach : 0;
   const auto top = static_cast<Index>(line.y) > kReach ? static_cast<Index>(line.y) - kReach : 0;
@@ -39,7 +39,7 @@ const float* locate(const Plane& plane, const Line& line, std::int32_t* offsets)
   return plane.data + top * plane.stride + left;
 }
 
-void read(const Plane& plane, const Line* const* lines, Index count, Block& profiles) {
+void read(const Light& plane, const Line* const* lines, Index count, Block& profiles) {
   std::int32_t offsets[kBlock][kProfileLength];
   const float* corners[kBlock];
   for (Index p = 0; p < count; ++p) corners[p] = locate(plane, *lines[p], offsets[p]);
@@ -51,7 +51,7 @@ void read(const Plane& plane, const Line* const* lines, Index count, Block& prof
 }  // namespace
 
 template <Simd level>
-void ProfileKernels<level>::measure(const Plane& plane, const float* filters, Line* lines,
+void ProfileKernels<level>::measure(const Light& plane, const float* filters, Line* lines,
                                     Index count) {
   alignas(64) Block profiles;
   for (Index first = 0; first < count; first += kBlock) {
@@ -75,7 +75,7 @@ void ProfileKernels<level>::measure(const Plane& plane, const float* filters, Li
 }
 
 template <Simd level>
-void ProfileKernels<level>::project(const Plane& plane, const float* projection, const Line* lines,
+void ProfileKernels<level>::project(const Light& plane, const float* projection, const Line* lines,
                                     Index count, Index dims, float* out, Index out_stride) {
   alignas(64) Block profiles = {};
   alignas(64) Block products;

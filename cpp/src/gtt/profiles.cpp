@@ -26,7 +26,7 @@ constexpr float kFaintest = 1e-15F;
 
 // Consecutive lines in one level: the unit of work.
 struct Run {
-  Plane plane;
+  Light plane;
   int level;
   Index first;
   Index count;
@@ -49,7 +49,7 @@ void check(const ProfileBasis& basis, const ProfileOutputs& out) {
       "the outputs need one row for each profile");
 }
 
-void add_runs(Plane plane, int level, Index first, Index end, std::vector<Run>& runs) {
+void add_runs(Light plane, int level, Index first, Index end, std::vector<Run>& runs) {
   require(std::max(plane.rows, std::abs(plane.stride)) <= kLongestSide,
           "profiles are read from at most ", kLongestSide, " rows and columns");
   for (; first < end; first += kLinesPerTask) {
@@ -58,7 +58,7 @@ void add_runs(Plane plane, int level, Index first, Index end, std::vector<Run>& 
 }
 
 // `across` and `down`, in [0, 1), place the line among those that lie wholly inside the plane.
-Line draw_line(const Plane& plane, double across, double down, Random& random) {
+Line draw_line(const Light& plane, double across, double down, Random& random) {
   double dx = 0;
   double dy = 0;
   double squared = 0;

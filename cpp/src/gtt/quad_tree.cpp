@@ -4,11 +4,11 @@
 #include <cmath>
 #include <limits>
 
-#include "gtt/blur.hpp"
 #include "gtt/light.hpp"
-#include "runtime/buffer.hpp"
+#include "image/blur.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
+#include "runtime/scratch.hpp"
 
 namespace striate {
 namespace {

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "runtime/buffer.hpp"
+#include "runtime/scratch.hpp"
 
 namespace striate {
 

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <limits>
 
+#include "image/pixels.hpp"
 #include "local/internal.hpp"
-#include "runtime/pixels.hpp"
 
 namespace striate {
 namespace {

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "runtime/buffer.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
+#include "runtime/scratch.hpp"
 #include "striate/local.hpp"
 
 namespace striate {

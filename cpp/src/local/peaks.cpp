@@ -2,9 +2,9 @@
 #include <bit>
 #include <limits>
 
+#include "image/pixels.hpp"
 #include "local/extrema.hpp"
 #include "local/internal.hpp"
-#include "runtime/pixels.hpp"
 
 namespace striate {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "rgff/checks.hpp"
 #include "rgff/measures.hpp"
-#include "runtime/buffer.hpp"
 #include "runtime/parallel.hpp"
+#include "runtime/scratch.hpp"
 
 namespace striate::rgff {
 namespace {

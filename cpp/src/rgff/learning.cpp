@@ -1,7 +1,7 @@
 // Section 5: from distances between filters to clusters of them.
 #include <numeric>
 
-#include "cluster/spanning_tree.hpp"
+#include "graph/spanning_tree.hpp"
 #include "rgff/affinity.hpp"
 #include "rgff/checks.hpp"
 

@@ -5,7 +5,7 @@
 #include "rgff/lattice.hpp"
 #include "rgff/measures.hpp"
 #include "rgff/stages.hpp"
-#include "runtime/buffer.hpp"
+#include "runtime/scratch.hpp"
 
 namespace striate::rgff {
 namespace {

@@ -2,8 +2,8 @@
 #include <cmath>
 #include <limits>
 
+#include "image/pixels.hpp"
 #include "runtime/parallel.hpp"
-#include "runtime/pixels.hpp"
 #include "runtime/require.hpp"
 #include "striate/rgff.hpp"
 

@@ -43,13 +43,20 @@ Simd best_level() {
 #endif
 }
 
+#ifdef STRIATE_AVX512
+constexpr Simd kWidestBuilt = Simd::avx512;
+#else
+constexpr Simd kWidestBuilt = Simd::avx2;
+#endif
+
 Simd choose_level() {
+  const Simd best = std::min(best_level(), kWidestBuilt);
   const char* forced = std::getenv("STRIATE_SIMD");
-  if (forced == nullptr || *forced == '\0') return best_level();
+  if (forced == nullptr || *forced == '\0') return best;
   const auto* found = std::ranges::find(kNames, std::string_view(forced));
   require(found != std::end(kNames), "STRIATE_SIMD is '", forced,
           "'; it must be baseline, avx2 or avx512");
-  return std::min(best_level(), static_cast<Simd>(found - kNames));
+  return std::min(best, static_cast<Simd>(found - kNames));
 }
 
 }  // namespace

@@ -19,8 +19,10 @@ inline int simd_lanes() { return 4 << static_cast<int>(simd_level()); }
 template <template <Simd> class Kernels, class Use>
 decltype(auto) dispatch(Use&& use) {
   [[maybe_unused]] const Simd level = simd_level();
-#ifdef STRIATE_X86_64
+#ifdef STRIATE_AVX512
   if (level == Simd::avx512) return use(Kernels<Simd::avx512>{});
+#endif
+#ifdef STRIATE_X86_64
   if (level == Simd::avx2) return use(Kernels<Simd::avx2>{});
 #endif
   return use(Kernels<Simd::baseline>{});

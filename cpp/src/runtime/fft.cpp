@@ -5,7 +5,7 @@
 #include <mutex>
 #include <new>
 
-#include "runtime/buffer.hpp"
+#include "runtime/scratch.hpp"
 
 #ifndef _WIN32
 #include <pthread.h>

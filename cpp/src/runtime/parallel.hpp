@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "runtime/buffer.hpp"
+#include "runtime/scratch.hpp"
 #include "striate/execution.hpp"
 #include "striate/view.hpp"
 

@@ -10,8 +10,8 @@ enum class State : std::uint8_t { hole, unusable, settled };
 
 struct Canvas {
   int channels = 1;
-  Grid<State> states;
-  Grid<float> values;  // channels interleaved
+  Plane<State> states;
+  Plane<float> values;  // channels interleaved
 
   float* operator()(Index y, Index x) { return &values(y, x * channels); }
   const float* operator()(Index y, Index x) const { return &values(y, x * channels); }

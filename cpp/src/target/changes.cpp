@@ -3,8 +3,8 @@
 #include <cmath>
 #include <span>
 
+#include "image/pixels.hpp"
 #include "runtime/parallel.hpp"
-#include "runtime/pixels.hpp"
 #include "runtime/require.hpp"
 #include "target/blobs.hpp"
 #include "target/changes.hpp"
@@ -89,7 +89,7 @@ class Rows {
   int channels_;
   std::optional<Survey> levels_;
   Mask ignore_;
-  Grid<T> copies_;
+  Plane<T> copies_;
 };
 
 template <class T>
@@ -115,7 +115,7 @@ template <class T>
 void mark_changes(Rows<T> rows, View<std::uint8_t> out, const Execution& execution) {
   // An odd step does not lock on to a JPEG's blocks.
   const Index step = static_cast<Index>(std::sqrt(out.shape().size() / kNoiseSamples)) | 1;
-  Grid<float> samples({ceil_div(out.rows, step), ceil_div(out.columns, step)});
+  Plane<float> samples({ceil_div(out.rows, step), ceil_div(out.columns, step)});
   List<float> largest(out.rows);
   for_rows(out.shape(), execution, [&](Index y, int worker) {
     const RowPair<T> pair = rows(y, worker);

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "runtime/buffer.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
+#include "runtime/scratch.hpp"
 #include "target/kernels.hpp"
 
 namespace striate {
@@ -54,7 +54,7 @@ struct Point {
 };
 
 // The values about a point, less the point's own, so that a flat patch gives exactly zero.
-Patch patch_at(const Grid<float>& values, Point point) {
+Patch patch_at(const Plane<float>& values, Point point) {
   Patch patch{};
   const auto [rows, columns] = values.shape();
   const float centre = values(point.y, point.x);
@@ -135,7 +135,7 @@ Ratio ratio_at(const Picture& picture, Point point, std::optional<int> angles) {
   double along = 0;
   double across = 0;
   double noise = 0;
-  for (const Grid<float>& channel : picture.channels) {
+  for (const Plane<float>& channel : picture.channels) {
     const Patch patch = patch_at(channel, point);
     along = std::hypot(along, response(patch, *normal));
     across = std::hypot(across, response(patch, *normal + kHalfTurn / 2));

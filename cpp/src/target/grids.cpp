@@ -44,7 +44,7 @@ void dilate(Marks& marks, Index reach) {
   }
 }
 
-Marks mostly(const Grid<float>& share, float fraction) {
+Marks mostly(const Plane<float>& share, float fraction) {
   Marks marks(share.shape());
   dispatch<Kernels>([&](auto k) {
     k.mark_above(&share[0], fraction * k.largest(&share[0], share.size()), share.size(), &marks[0]);
@@ -52,23 +52,23 @@ Marks mostly(const Grid<float>& share, float fraction) {
   return marks;
 }
 
-Grid<float> as_weights(const Marks& marks) {
-  Grid<float> weights(marks.shape());
+Plane<float> as_weights(const Marks& marks) {
+  Plane<float> weights(marks.shape());
   std::copy_n(&marks[0], marks.size(), &weights[0]);
   return weights;
 }
 
-double total(const Grid<float>& values) { return long_sum(&values[0], nullptr, values.size()); }
+double total(const Plane<float>& values) { return long_sum(&values[0], nullptr, values.size()); }
 
-Average::Average(const Grid<float>& weights) : weights_(weights), total_(total(weights)) {}
+Average::Average(const Plane<float>& weights) : weights_(weights), total_(total(weights)) {}
 
 double Average::operator()(const float* values) const {
   return total_ > 0 ? long_sum(values, &weights_[0], weights_.size()) / total_ : 0;
 }
 
-Grid<float> patch_sums(const float* values, const Grid<float>& weights, Index radius) {
+Plane<float> patch_sums(const float* values, const Plane<float>& weights, Index radius) {
   const Shape shape = weights.shape();
-  Grid<float> sums(shape);
+  Plane<float> sums(shape);
   List<double> strip(shape.columns);
   List<float> padded(shape.columns + 2 * radius + kMaxLanes);
   dispatch<Kernels>([&](auto k) {

@@ -3,34 +3,34 @@
 
 #include <cstdint>
 
-#include "target/scratch.hpp"
+#include "image/plane.hpp"
 
 namespace striate::target {
 
-using Marks = Grid<std::uint8_t>;
+using Marks = Plane<std::uint8_t>;
 
 // Sets every pixel within `reach` of a set one, in rows and in columns.
 void dilate(Marks& marks, Index reach);
 
 // Pixels whose `share` is above `fraction` of the largest, so that a small thing keeps some.
-Marks mostly(const Grid<float>& share, float fraction);
+Marks mostly(const Plane<float>& share, float fraction);
 
-Grid<float> as_weights(const Marks& marks);
+Plane<float> as_weights(const Marks& marks);
 
-double total(const Grid<float>& values);
+double total(const Plane<float>& values);
 
 // Weighted means of grids that have the shape of `weights`; 0 if all weights are.
 class Average {
  public:
-  explicit Average(const Grid<float>& weights);
+  explicit Average(const Plane<float>& weights);
   double operator()(const float* values) const;
 
  private:
-  const Grid<float>& weights_;
+  const Plane<float>& weights_;
   double total_;
 };
 
 // The sum of values * weights over the square of side 2 * radius + 1 about each pixel.
-Grid<float> patch_sums(const float* values, const Grid<float>& weights, Index radius);
+Plane<float> patch_sums(const float* values, const Plane<float>& weights, Index radius);
 
 }  // namespace striate::target

@@ -12,9 +12,9 @@ Gap blend(const Gap& from, const Gap& to, float share) {
 }
 
 // Each pixel is the weighted mean of four. Three known ones make it certain.
-Grid<Gap> halved(const Grid<Gap>& gaps) {
+Plane<Gap> halved(const Plane<Gap>& gaps) {
   const auto [rows, columns] = gaps.shape();
-  Grid<Gap> coarse({(rows + 1) / 2, (columns + 1) / 2});
+  Plane<Gap> coarse({(rows + 1) / 2, (columns + 1) / 2});
   for (Index y = 0; y < rows; ++y) {
     for (Index x = 0; x < columns; ++x) {
       const Gap gap = gaps(y, x);
@@ -32,9 +32,9 @@ Grid<Gap> halved(const Grid<Gap>& gaps) {
 
 }  // namespace
 
-void stretch_membrane(Grid<Gap>& gaps) {
+void stretch_membrane(Plane<Gap>& gaps) {
   if (gaps.size() == 1) return;
-  Grid<Gap> coarse = halved(gaps);
+  Plane<Gap> coarse = halved(gaps);
   stretch_membrane(coarse);
 
   // A fine pixel lies a quarter of the way from its coarse pixel to the next.

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "target/scratch.hpp"
+#include "image/plane.hpp"
 
 namespace striate::target {
 
@@ -14,6 +14,6 @@ inline constexpr int kKnown = 3;
 // Gives each pixel whose weight is 0 a smooth blend of those whose weight is 1, the nearest
 // counting most, by pulling means up a pyramid and pushing them back down. Unknown pixels must
 // start as 0, and stay so if none is known.
-void stretch_membrane(Grid<Gap>& gaps);
+void stretch_membrane(Plane<Gap>& gaps);
 
 }  // namespace striate::target

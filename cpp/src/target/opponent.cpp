@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "runtime/colour.hpp"
+#include "image/colour.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
 #include "target/kernels.hpp"
@@ -61,11 +61,11 @@ void read_light(const Image& channel, Index y, Encoding encoding, double gain, f
 }
 
 // The share of each pixel that is ignored, or is outside the surround and not beside the target.
-Grid<float> unseen(const Picture& light) {
+Plane<float> unseen(const Picture& light) {
   Marks beside = mostly(light.target, 0);
   dilate(beside, kBeside);
   const Marks outside = light.outside();
-  Grid<float> shares = light.ignored;
+  Plane<float> shares = light.ignored;
   for (Index i = 0, size = shares.size(); i < size; ++i) {
     shares[i] = outside[i] > beside[i] ? 1 : shares[i];
   }
@@ -106,9 +106,9 @@ Picture adapted_light(const Image& scene, Encoding encoding, const Layout& layou
   }
   const auto scale =
       static_cast<float>(1 / std::max({luminance, kLeastAdaptation * target_luminance, 1e-30}));
-  const Grid<float> hidden = unseen(light);
+  const Plane<float> hidden = unseen(light);
   for (int c = 0; c < 3; ++c) {
-    Grid<float>& values = light.channels[c];
+    Plane<float>& values = light.channels[c];
     const auto mean = static_cast<float>(means[c]);
     for (Index i = 0; i < values.size(); ++i) {
       values[i] = scale * (values[i] + hidden[i] * (mean - values[i]));

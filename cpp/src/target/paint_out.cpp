@@ -2,8 +2,8 @@
 #include <cmath>
 #include <limits>
 
+#include "image/pixels.hpp"
 #include "runtime/parallel.hpp"
-#include "runtime/pixels.hpp"
 #include "runtime/require.hpp"
 #include "target/membrane.hpp"
 #include "target/sources.hpp"
@@ -22,7 +22,7 @@ struct Site {
   Region reach;  // clones come from here
   Marks usable;  // which of its pixels may be cloned; empty if none may
   Region frame;  // the hole and its border
-  Grid<State> states;
+  Plane<State> states;
 };
 
 // Ignored pixels inside the target are holes too. The pixels that touch the target often hold some
@@ -38,7 +38,7 @@ Site survey_site(const Layout& layout, Mask target, const Region& reach) {
   }
   dilate(fringe, 1);
 
-  Site site{reach, Marks(reach.shape), frame, Grid<State>(frame.shape)};
+  Site site{reach, Marks(reach.shape), frame, Plane<State>(frame.shape)};
   List<Role> roles(reach.shape.columns);
   for (const bool spare_fringe : {true, false}) {
     for (Index y = 0; y < reach.shape.rows; ++y) {
@@ -68,7 +68,7 @@ Site choose_site(const Layout& layout, Mask target, const Viewing& viewing) {
   return survey_site(layout, target, layout.window());
 }
 
-Region holes_within(const Grid<State>& states, const Region& region) {
+Region holes_within(const Plane<State>& states, const Region& region) {
   Marks holes(region.shape);
   for (Index y = 0; y < region.shape.rows; ++y) {
     for (Index x = 0; x < region.shape.columns; ++x) {
@@ -93,7 +93,7 @@ void heal(Canvas& canvas, const Region& piece, const Sources& sources, const flo
       }
     }
   };
-  Grid<Gap> gaps(frame.shape);
+  Plane<Gap> gaps(frame.shape);
   for (Index y = frame.top; y < bottom(frame); ++y) {
     for (Index x = frame.left; x < right(frame); ++x) {
       if (canvas.states(y, x) != State::settled || std::isnan(*cloned(y, x))) continue;
@@ -150,7 +150,7 @@ void paint_out(const Image& scene, Mask target, Stack<double> out, const Viewing
       holds_integers(scene) ? Survey{} : robust_survey(cropped(scene, site.reach), execution);
   const Sources sources(cropped(scene, site.reach), levels, site.usable, hole.shape, execution);
   const Shape shape = site.frame.shape;
-  Canvas canvas{channels, site.states, Grid<float>({shape.rows, shape.columns * channels})};
+  Canvas canvas{channels, site.states, Plane<float>({shape.rows, shape.columns * channels})};
   for (Index y = 0; y < shape.rows; ++y) {
     read_channels(cropped(scene, site.frame), y, levels, canvas(y, 0));
   }

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/buffer.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
+#include "runtime/scratch.hpp"
 #include "target/kernels.hpp"
 
 namespace striate::target {
@@ -18,7 +18,7 @@ struct Coverage {
     const double width = std::max(step, 1.0);
     const bool whole = old_count % count == 0;
     taps = std::min(static_cast<Index>(std::ceil(width)) + (whole ? 0 : 1), old_count);
-    weights = Grid<float>({count, taps});
+    weights = Plane<float>({count, taps});
     for (Index i = 0; i < count; ++i) {
       const double from = std::clamp((i + 0.5) * step - width / 2, 0.0, old_count - width);
       first[i] = std::min(static_cast<Index>(from), old_count - taps);
@@ -36,7 +36,7 @@ struct Coverage {
 
   List<Index> first;
   Index taps = 0;
-  Grid<float> weights;
+  Plane<float> weights;
 };
 
 // One worker's band of kMaxLanes new rows: summed down the columns, then along the rows.
@@ -76,20 +76,20 @@ class Band {
 
   // Writes the picture's rows [top, bottom).
   void sum_across(Index top, Index bottom, const Footprints& across, Picture& picture) {
-    const auto resample = [&](Index part, Grid<float>& to) {
+    const auto resample = [&](Index part, Plane<float>& to) {
       const View<const float> from(&sums_(part * kMaxLanes, 0), {kMaxLanes, sums_.shape().columns});
       dispatch<Kernels>(
           [&](auto k) { k.resample_rows(across, from, scratch_.data(), {&to[0], to.shape()}); });
     };
     Index part = 0;
-    for (Grid<float>* share : {&picture.target, &picture.surround, &picture.ignored}) {
+    for (Plane<float>* share : {&picture.target, &picture.surround, &picture.ignored}) {
       resample(part++, made_);
       for (Index y = top; y < bottom; ++y) {
         std::copy_n(&made_(y - top, 0), across.count, &(*share)(y, 0));
       }
     }
     resample(part++, seen_);
-    for (Grid<float>& channel : picture.channels) {
+    for (Plane<float>& channel : picture.channels) {
       resample(part++, made_);
       for (Index y = top; y < bottom; ++y) {
         std::transform(&made_(y - top, 0), &made_(y - top, 0) + across.count, &seen_(y - top, 0),
@@ -104,11 +104,11 @@ class Band {
   Index width_;
   List<Role> roles_;
   List<float> values_;
-  Grid<float> row_;
-  Grid<float> sums_;
+  Plane<float> row_;
+  Plane<float> sums_;
   List<float> scratch_;
-  Grid<float> seen_;
-  Grid<float> made_;
+  Plane<float> seen_;
+  Plane<float> made_;
 };
 
 }  // namespace
@@ -137,7 +137,7 @@ Picture resample(const Layout& layout, const Region& region, Shape shape, int ch
   const Index width = region.shape.columns;
   const Coverage down(region.shape.rows, shape.rows);
   const Coverage across(width, shape.columns);
-  Picture picture{{}, Grid<float>(shape), Grid<float>(shape), Grid<float>(shape)};
+  Picture picture{{}, Plane<float>(shape), Plane<float>(shape), Plane<float>(shape)};
   for (int c = 0; c < channels; ++c) picture.channels.emplace_back(shape);
   List<Band> bands;
   while (std::ssize(bands) < worker_count(execution)) {

@@ -3,16 +3,16 @@
 
 #include <functional>
 
-#include "runtime/pixels.hpp"
+#include "image/pixels.hpp"
 #include "target/layout.hpp"
 
 namespace striate::target {
 
 struct Picture {
-  List<Grid<float>> channels;  // ignored pixels have no share in these; 0 if all were
-  Grid<float> target;          // the share of each pixel's area with this role
-  Grid<float> surround;
-  Grid<float> ignored;
+  List<Plane<float>> channels;  // ignored pixels have no share in these; 0 if all were
+  Plane<float> target;          // the share of each pixel's area with this role
+  Plane<float> surround;
+  Plane<float> ignored;
 
   // The pixels of which some part has none of the three roles.
   [[nodiscard]] Marks outside() const;

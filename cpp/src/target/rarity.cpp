@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/buffer.hpp"
 #include "runtime/parallel.hpp"
+#include "runtime/scratch.hpp"
 #include "target/rarity_kernels.hpp"
 
 namespace striate::target {
@@ -18,7 +18,7 @@ constexpr double kPooling = 1.3;
 using Colour = std::array<float, 3>;
 
 Colours row_of(const Picture& opponent, Index y) {
-  const List<Grid<float>>& channels = opponent.channels;
+  const List<Plane<float>>& channels = opponent.channels;
   return {{&channels[0](y, 0), &channels[1](y, 0), &channels[2](y, 0)},
           channels[0].shape().columns};
 }
@@ -26,7 +26,7 @@ Colours row_of(const Picture& opponent, Index y) {
 // Measures colours in kernel widths: by the surround's covariance, plus one unit in each channel
 // for the observer's own uncertainty.
 Whitening fit_whitening(const Picture& opponent, const Marks& surround) {
-  const Grid<float> weights = as_weights(surround);
+  const Plane<float> weights = as_weights(surround);
   const Index first = std::find(&surround[0], &surround[0] + surround.size(), 1) - &surround[0];
   const Colour origin{opponent.channels[0][first], opponent.channels[1][first],
                       opponent.channels[2][first]};
@@ -71,8 +71,8 @@ class WhiteColours {
   [[nodiscard]] Index cell(Index y, Index x) const { return cells_(y, x); }
 
  private:
-  Grid<float> values_;
-  Grid<std::int32_t> cells_;
+  Plane<float> values_;
+  Plane<std::int32_t> cells_;
 };
 
 // The surround's colours, merged into the centroids of cells half a kernel width across.
@@ -96,7 +96,7 @@ class Palette {
     }
     double total = 0;
     for (const auto& sum : sums) total += sum[3];
-    points_ = Grid<float>({4, round_up(std::ssize(sums), kMaxLanes)});
+    points_ = Plane<float>({4, round_up(std::ssize(sums), kMaxLanes)});
     for (Index i = 0; i < std::ssize(sums); ++i) {
       for (int a = 0; a < 3; ++a) points_(a, i) = static_cast<float>(sums[i][a] / sums[i][3]);
       points_(3, i) = static_cast<float>(sums[i][3] / total);
@@ -117,7 +117,7 @@ class Palette {
 
  private:
   List<std::int32_t> entries_;
-  Grid<float> points_;
+  Plane<float> points_;
 };
 
 // For display only, so each colour that the palette has stands for its whole cell.

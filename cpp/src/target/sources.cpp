@@ -47,7 +47,7 @@ void for_spread(const Region& region, Index count, Index most, const Wanted& wan
 
 // The same for the pixels that are in one state.
 template <class Use>
-void for_spread(const Grid<State>& states, const Region& region, State state, Index most,
+void for_spread(const Plane<State>& states, const Region& region, State state, Index most,
                 const Use& use) {
   Index count = 0;
   for (Index y = region.top; y < bottom(region); ++y) {

@@ -1,7 +1,7 @@
 // The pixels that may be cloned, and the search among them.
 #pragma once
 
-#include "runtime/pixels.hpp"
+#include "image/pixels.hpp"
 #include "target/canvas.hpp"
 #include "target/clone_kernels.hpp"
 
@@ -42,9 +42,9 @@ class Sources {
   int channels_;
   Shape shape_;
   Index margin_;
-  Grid<float> values_;
-  Grid<std::int32_t> sources_before_;  // a summed-area table
-  List<Place> corners_;                // sources, spread evenly
+  Plane<float> values_;
+  Plane<std::int32_t> sources_before_;  // a summed-area table
+  List<Place> corners_;                 // sources, spread evenly
 };
 
 }  // namespace striate::target

@@ -5,8 +5,8 @@
 #include <functional>
 #include <limits>
 
-#include "runtime/buffer.hpp"
 #include "runtime/parallel.hpp"
+#include "runtime/scratch.hpp"
 #include "striate/log_gabor.hpp"
 #include "target/kernels.hpp"
 
@@ -31,7 +31,7 @@ struct TextureWorkspace {
   Buffer<float> energies;
 };
 
-Grid<float> clear_surround(const Picture& picture, const Marks& surround) {
+Plane<float> clear_surround(const Picture& picture, const Marks& surround) {
   Marks marks = picture.outside();
   std::uint8_t* const near = &marks[0];
   const float* const target = &picture.target[0];
@@ -43,14 +43,14 @@ Grid<float> clear_surround(const Picture& picture, const Marks& surround) {
   return as_weights(bounding_region(marks.view()).shape.size() > 0 ? marks : surround);
 }
 
-double oddness(Stack<const float> energies, const Average& target, const Grid<float>& weights,
+double oddness(Stack<const float> energies, const Average& target, const Plane<float>& weights,
                const Execution& execution) {
   const Average surround(weights);
-  const Grid<float> counts = patch_sums(&weights[0], weights, kPatchRadius);
+  const Plane<float> counts = patch_sums(&weights[0], weights, kPatchRadius);
   double sum = 0;
   for (Index o = 0; o < kOrientations; ++o) {
     checkpoint(execution);
-    Grid<float> levels = patch_sums(energies[o].data, weights, kPatchRadius);
+    Plane<float> levels = patch_sums(energies[o].data, weights, kPatchRadius);
     const Index size = levels.size();
     for (Index i = 0; i < size; ++i) levels[i] /= std::max(counts[i], 1.0F);
     dispatch<Kernels>([&](auto kernels) { kernels.logarithm(&levels[0], kFaintEnergy, size); });
@@ -67,8 +67,8 @@ double oddness(Stack<const float> energies, const Average& target, const Grid<fl
 Texture texture(const Picture& opponent, const Marks& target, const Marks& surround,
                 const Execution& execution) {
   const Shape shape = target.shape();
-  const Grid<float> inside = as_weights(target);
-  const Grid<float> around = clear_surround(opponent, surround);
+  const Plane<float> inside = as_weights(target);
+  const Plane<float> around = clear_surround(opponent, surround);
   const Average over_target(inside);
   const Average over_surround(around);
   static const LogGaborBank bank{.wavelengths = {kWavelengths.begin(), kWavelengths.end()},

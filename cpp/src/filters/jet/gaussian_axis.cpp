@@ -7,7 +7,7 @@
 #include <numbers>
 
 #include "filters/jet/kernels.hpp"
-#include "runtime/buffer.hpp"
+#include "runtime/scratch.hpp"
 
 namespace striate {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "filters/jet/gaussian_axis.hpp"
-#include "runtime/buffer.hpp"
-#include "runtime/pixels.hpp"
+#include "image/pixels.hpp"
+#include "runtime/scratch.hpp"
 
 namespace striate {
 

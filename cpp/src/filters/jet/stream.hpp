@@ -1,7 +1,7 @@
 // The one jet engine. It works on a few rows at a time, which go to planes or to a sink.
 #pragma once
 
-#include "runtime/pixels.hpp"
+#include "image/pixels.hpp"
 #include "striate/jet.hpp"
 
 namespace striate {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "runtime/buffer.hpp"
+#include "runtime/scratch.hpp"
 #include "striate/jet.hpp"
 
 namespace striate {

@@ -6,8 +6,8 @@
 #include <span>
 
 #include "gtt/icons/basis.hpp"
-#include "runtime/buffer.hpp"
 #include "runtime/dispatch.hpp"
+#include "runtime/scratch.hpp"
 
 namespace striate {
 

@@ -9,7 +9,7 @@ constexpr int kPairs = RangeState::kPairs;
 constexpr Index kWeights = kIconFilters + kPairs;
 constexpr double kTolerance = 1e-5;
 
-enum Plane : std::uint8_t { kPatch, kUpper, kLower, kAbove, kBelow, kFreedom, kMove };
+enum Variable : std::uint8_t { kPatch, kUpper, kLower, kAbove, kBelow, kFreedom, kMove };
 
 // How often each term of the jet is differentiated in x, and in y.
 constexpr int kInX[kIconTerms] = {0, 1, 0, 2, 1, 0, 3, 2, 1, 0, 4, 3, 2, 1, 0};
@@ -88,10 +88,10 @@ class Problem {
   }
 
  private:
-  [[nodiscard]] STRIATE_INLINE Doubles at(Plane plane, Index i) const {
+  [[nodiscard]] STRIATE_INLINE Doubles at(Variable plane, Index i) const {
     return get(state_.planes + plane * plane_ + i);
   }
-  STRIATE_INLINE void put(Plane plane, Index i, Doubles value) const {
+  STRIATE_INLINE void put(Variable plane, Index i, Doubles value) const {
     value.store_unaligned(state_.planes + plane * plane_ + i);
   }
 

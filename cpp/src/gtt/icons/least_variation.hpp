@@ -3,8 +3,8 @@
 #pragma once
 
 #include "gtt/icons/basis.hpp"
-#include "runtime/buffer.hpp"
 #include "runtime/dispatch.hpp"
+#include "runtime/scratch.hpp"
 
 namespace striate {
 

@@ -5,8 +5,8 @@
 #include "filters/jet/stream.hpp"
 #include "gtt/icons/sites.hpp"
 #include "gtt/icons/solver.hpp"
-#include "runtime/buffer.hpp"
 #include "runtime/require.hpp"
+#include "runtime/scratch.hpp"
 
 namespace striate {
 namespace {

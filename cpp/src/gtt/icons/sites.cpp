@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "gtt/blend.hpp"
 #include "gtt/icons/basis.hpp"
+#include "image/blend.hpp"
 #include "runtime/parallel.hpp"
 
 namespace striate {

@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "runtime/pixels.hpp"
+#include "image/pixels.hpp"
 
 namespace striate {
 

@@ -1,0 +1,30 @@
+#include "engine/batch.hpp"
+#include "engine/copy.hpp"
+
+namespace striate {
+namespace {
+
+template <class T>
+void fill_maps(const BankPlan& plan, std::span<const Image> images, const Request& request,
+               Stack<T> out, const Execution& execution) {
+  const Index filters = plan.filters();
+  require_planes(out, filters * std::ssize(images), plan.shape());
+  for_spectra(plan, images, execution, [&](Index index, const Spectrum& spectrum) {
+    CopySink<T> sink({out[index * filters], filters, out.stride}, out.planes * out.shape().size());
+    spectrum.stream(request, sink, execution);
+  });
+}
+
+}  // namespace
+
+void responses(const BankPlan& plan, std::span<const Image> images, Stack<std::complex<float>> out,
+               const Execution& execution) {
+  fill_maps(plan, images, {.energy = false, .response = true}, out, execution);
+}
+
+void energy(const BankPlan& plan, std::span<const Image> images, Stack<float> out,
+            const Execution& execution) {
+  fill_maps(plan, images, {}, out, execution);
+}
+
+}  // namespace striate

@@ -1,0 +1,114 @@
+#include "striate/spectrum.hpp"
+
+#include <algorithm>
+
+#include "engine/copy.hpp"
+#include "engine/passes.hpp"
+#include "image/pixels.hpp"
+#include "runtime/parallel.hpp"
+#include "runtime/require.hpp"
+
+namespace striate {
+
+struct Spectrum::State {
+  std::optional<BankPlan> plan;  // set once the slabs are whole
+  Survey levels;
+  Buffer<float> slabs;
+  Buffer<float> scratch;
+
+  [[nodiscard]] SynthesisJob job(const BankPlan& planned, const Request& request) const {
+    if (!request.normalised) require_float_range(levels);
+    SynthesisJob made{};
+    made.plan = &planned.tables();
+    made.slabs = slabs.data();
+    made.energy = request.energy;
+    made.by_column = request.energy_by_column;
+    made.response = request.response;
+    made.scale = request.normalised ? 1.F : static_cast<float>(levels.scale);
+    return made;
+  }
+};
+
+Sink::~Sink() = default;
+
+Spectrum::Spectrum() = default;
+Spectrum::Spectrum(Spectrum&&) noexcept = default;
+Spectrum& Spectrum::operator=(Spectrum&&) noexcept = default;
+Spectrum::~Spectrum() = default;
+
+Spectrum::Spectrum(const BankPlan& plan, const Image& image, const Execution& execution) {
+  analyse(plan, image, execution);
+}
+
+void Spectrum::analyse(const BankPlan& plan, const Image& image, const Execution& execution) {
+  BankPlan kept = plan;  // `plan` may be this spectrum's own
+  const BankPlan::Tables& tables = kept.tables();
+  const Shape shape = tables.shape;
+  require(image.shape == shape, "the image is ", image.shape, ", but the plan is for ", shape);
+  if (!state_) state_ = std::make_unique<State>();
+  State& state = *state_;
+  state.plan.reset();
+  state.levels = survey(image, execution);
+
+  const Index element = 2 * Index{simd_lanes()};  // also the rows that share a transform
+  const Index stride = round_up(shape.columns, kMaxLanes) + kMaxLanes;
+  const Index part = element * (round_up(std::max(shape.rows, shape.columns), 32) + kMaxLanes);
+  float* slabs = state.slabs.reserve(tables.slabs * tables.slab_size);
+  state.scratch.reserve(3 * part * worker_count(execution));
+  const auto scratch = [&](int worker) {
+    float* first = state.scratch.data() + 3 * part * worker;
+    return AnalysisScratch{first, first + part, first + 2 * part};
+  };
+
+  dispatch<AnalysisKernels>([&](auto kernels) {
+    parallel_for(ceil_div(shape.rows, element), execution, [&](Index strip, int worker) {
+      const AnalysisScratch own = scratch(worker);
+      for (Index i = 0, y = strip * element; i < element; ++i, ++y) {
+        float* row = own.rows + i * stride;
+        std::fill(row + (y < shape.rows ? shape.columns : 0), row + stride, 0.F);
+        if (y < shape.rows) read_row(image, y, state.levels, row);
+      }
+      kernels.rows(tables.forward_x, own, stride, strip * element, slabs, tables.slab_size);
+    });
+    parallel_for(tables.slabs, execution, [&](Index slab, int worker) {
+      kernels.columns(tables.forward_y, scratch(worker), slabs + slab * tables.slab_size);
+    });
+  });
+  state.plan = std::move(kept);
+}
+
+const Spectrum::State& Spectrum::analysed() const {
+  require(state_ && state_->plan, "the spectrum is empty: call analyse first");
+  return *state_;
+}
+
+// NOLINTNEXTLINE(bugprone-unchecked-optional-access): analysed() checks it
+const BankPlan& Spectrum::plan() const { return *analysed().plan; }
+double Spectrum::mean() const { return analysed().levels.mean; }
+double Spectrum::scale() const { return analysed().levels.scale; }
+double Spectrum::range() const { return analysed().levels.high - analysed().levels.low; }
+
+void Spectrum::stream(const Request& request, Sink& sink, const Execution& execution) const {
+  run_filters(analysed().job(plan(), request), request, sink, execution);
+}
+
+void Spectrum::response(int filter, View<std::complex<float>> out,
+                        const Execution& execution) const {
+  const Stack<std::complex<float>> every_plane(out, 1, 0);
+  require_planes(every_plane, 1, plan().shape());
+  CopySink sink(every_plane, out.shape().size());
+  stream({.energy = false, .response = true, .filters = {&filter, 1}}, sink, execution);
+}
+
+void Spectrum::synthesise(std::span<const float> weights, View<float> out,
+                          const Execution& execution) const {
+  require(std::ssize(weights) == plan().filters(), "there are ", weights.size(), " weights for ",
+          plan().filters(), " filters");
+  const Stack<float> plane(out, 1, 0);
+  require_planes(plane, 1, plan().shape());
+  CopySink sink(plane, out.shape().size());
+  run_sum(analysed().job(plan(), {.energy = false, .response = true}), weights.data(), sink,
+          execution);
+}
+
+}  // namespace striate

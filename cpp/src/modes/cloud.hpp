@@ -1,0 +1,71 @@
+// Samples as mean shift holds them: centred, scaled, shuffled, and in panels.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "modes/mode_kernels.hpp"
+#include "runtime/scratch.hpp"
+#include "striate/execution.hpp"
+#include "striate/view.hpp"
+
+namespace striate {
+
+constexpr Index panels_for(Index samples) { return ceil_div(samples, kPanelWidth); }
+
+// The caller's samples, wherever each one lies.
+template <class T>
+struct Samples {
+  explicit Samples(std::span<const View<const T>> pieces);
+
+  const T& operator()(Index row, Index column) const { return starts[row][column]; }
+
+  Index rows = 0;
+  Index columns = 0;
+  std::vector<const T*> starts;
+};
+
+// Samples in panels, each with its row in the caller's array. Memory is kept when it shrinks.
+class Cloud {
+ public:
+  // Makes room for `count` samples. The slots that complete the last panel are finite.
+  void reset(Index count, Index dims);
+
+  [[nodiscard]] Index count() const { return count_; }
+  [[nodiscard]] Index dims() const { return dims_; }
+
+  // The sample's first coordinate. The others follow at steps of `kPanelWidth`.
+  [[nodiscard]] float* sample(Index slot) { return values_.data() + offset(slot); }
+  [[nodiscard]] const float* sample(Index slot) const { return values_.data() + offset(slot); }
+  [[nodiscard]] Index* rows() { return rows_.data(); }
+  [[nodiscard]] const Index* rows() const { return rows_.data(); }
+
+ private:
+  [[nodiscard]] Index offset(Index slot) const {
+    return slot / kPanelWidth * kPanelWidth * dims_ + slot % kPanelWidth;
+  }
+
+  Buffer<float> values_;
+  Buffer<Index> rows_;
+  Index count_ = 0;
+  Index dims_ = 0;
+};
+
+// A cloud's coordinates are (x − origin) × scale. They are of order 1 whatever the caller's units
+// and offsets, so float32 serves.
+struct Frame {
+  std::vector<double> origin;
+  std::vector<double> scale;
+};
+
+// Fills `cloud` in an order such that any first part of it is a fair subsample. The origin is a
+// median, and the scales are proportional to `axis_weights`.
+template <class T>
+Frame load_cloud(const Samples<T>& samples, const std::vector<double>& axis_weights, Cloud& cloud,
+                 const Execution& execution);
+
+// The dimension of the flat in which the first samples lie, and at least 1. Constant columns, and
+// those that are linear in the others, do not count.
+Index spanned_dimensions(const Cloud& cloud, const Execution& execution);
+
+}  // namespace striate

@@ -1,0 +1,124 @@
+#include "runtime/scratch.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <new>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+// AddressSanitizer must be told which bytes of a recycled block are in use.
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(block, bytes)
+#define ASAN_UNPOISON_MEMORY_REGION(block, bytes)
+#endif
+
+namespace striate {
+namespace {
+
+constexpr std::size_t kAlignment = 64;
+constexpr int kSizeClasses = 48;
+
+// An idle block starts with the address of the next one.
+struct IdleBlock {
+  IdleBlock* next;
+};
+
+// A thread's blocks of one size.
+struct Shelf {
+  IdleBlock* idle = nullptr;
+  // Taken and not yet returned. A shelf takes back no more than it lent, so a thread that only
+  // destroys what others made does not hoard memory.
+  Index lent = 0;
+};
+
+// These have no destructors, so a static object may still return its blocks after thread exit.
+thread_local Shelf shelves[kSizeClasses];
+thread_local bool thread_has_ended = false;
+
+struct ThreadEnd {
+  ~ThreadEnd() {
+    free_idle_blocks();
+    thread_has_ended = true;
+  }
+};
+
+// Blocks hold 2^class bytes. The unused end of one is never touched, so it takes no real memory.
+int size_class(std::size_t bytes) {
+  return static_cast<int>(std::bit_width(std::max(bytes, kAlignment) - 1));
+}
+
+void* allocate_block(std::size_t size, [[maybe_unused]] std::size_t used) {
+  thread_local const ThreadEnd free_at_exit;
+  void* block = ::operator new(size, std::align_val_t{kAlignment});
+#ifdef __linux__
+  // Huge pages make the first touch several times cheaper, and spare the TLB in column passes.
+  constexpr std::size_t kPage = 4096;
+  if (used >= std::size_t{2} << 20) {
+    const std::size_t skip = (0 - reinterpret_cast<std::uintptr_t>(block)) % kPage;
+    madvise(static_cast<char*>(block) + skip, size - skip, MADV_HUGEPAGE);
+  }
+#endif
+  return block;
+}
+
+void free_block(void* block) { ::operator delete(block, std::align_val_t{kAlignment}); }
+
+thread_local std::unique_ptr<IdleWorkspace> idle;
+
+}  // namespace
+
+void* take_block(std::size_t bytes) {
+  const int exponent = size_class(bytes);
+  if (exponent >= kSizeClasses) throw std::bad_alloc();
+  const std::size_t size = std::size_t{1} << exponent;
+  Shelf& shelf = shelves[exponent];
+  void* block = shelf.idle != nullptr ? std::exchange(shelf.idle, shelf.idle->next)
+                                      : allocate_block(size, bytes);
+  ++shelf.lent;
+  ASAN_POISON_MEMORY_REGION(block, size);
+  ASAN_UNPOISON_MEMORY_REGION(block, bytes);
+  return block;
+}
+
+void return_block(void* block, std::size_t bytes) noexcept {
+  Shelf& shelf = shelves[size_class(bytes)];
+  if (shelf.lent == 0 || thread_has_ended) return free_block(block);
+  --shelf.lent;
+  ASAN_POISON_MEMORY_REGION(block, bytes);
+  ASAN_UNPOISON_MEMORY_REGION(block, sizeof(IdleBlock));
+  shelf.idle = new (block) IdleBlock{shelf.idle};
+}
+
+void free_idle_blocks() noexcept {
+  for (Shelf& shelf : shelves) {
+    while (shelf.idle != nullptr) free_block(std::exchange(shelf.idle, shelf.idle->next));
+  }
+}
+
+std::unique_ptr<IdleWorkspace> take_workspace(const void* kind) {
+  for (auto* link = &idle; *link; link = &(*link)->next) {
+    if ((*link)->kind == kind) {
+      auto found = std::move(*link);
+      *link = std::move(found->next);
+      return found;
+    }
+  }
+  return nullptr;
+}
+
+void return_workspace(std::unique_ptr<IdleWorkspace> workspace) noexcept {
+  workspace->next = std::move(idle);
+  idle = std::move(workspace);
+}
+
+void release_own_workspaces() {
+  idle.reset();
+  free_idle_blocks();
+}
+
+}  // namespace striate

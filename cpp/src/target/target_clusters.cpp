@@ -1,0 +1,98 @@
+// The patterns on which the standard VP_T compares a pair of scenes.
+#include "image/pixels.hpp"
+#include "rgff/measures.hpp"
+#include "rgff/stages.hpp"
+#include "runtime/require.hpp"
+#include "striate/vp.hpp"
+
+namespace striate::rgff {
+namespace {
+
+constexpr Index kGridPoints = 2048;
+
+struct BlendWorkspace {
+  Buffer<float> planes;
+  Buffer<float> largest;
+  Spectrum spectrum;
+};
+
+// empty + k (scene - empty), less its mean, with k such that the largest change is one mean.
+View<const float> at_unit_contrast(const Image& scene, const Image& empty,
+                                   BlendWorkspace& workspace, const Execution& execution) {
+  const Survey with = survey(scene, execution);
+  const Survey without = survey(empty, execution);
+  const double unit =
+      std::max({without.mean, 1e-6 * with.scale, 1e-6 * (without.high - without.low)});
+  const auto scene_gain = static_cast<float>(with.constant() ? 0 : with.scale / unit);
+  const auto empty_gain = static_cast<float>(without.constant() ? 0 : without.scale / unit);
+  const auto shift = static_cast<float>(std::clamp((with.mean - without.mean) / unit, -1e9, 1e9));
+
+  const Shape shape = scene.shape;
+  const Stack<float> planes(workspace.planes.reserve(2 * shape.size()), 2, shape);
+  float* largest = workspace.largest.reserve(shape.rows);
+  for_rows(shape, execution, [&](Index y, int) {
+    float* change = planes[0].row(y);
+    float* ground = planes[1].row(y);
+    read_row(scene, y, with, change);
+    read_row(empty, y, without, ground);
+    for (Index x = 0; x < shape.columns; ++x) ground[x] *= empty_gain;
+    for (Index x = 0; x < shape.columns; ++x) change[x] = change[x] * scene_gain + shift;
+    largest[y] = dispatch<Kernels>(
+        [&](auto k) { return k.largest_difference({change, ground, false, 1}, shape.columns); });
+  });
+  const float gain = reciprocal(*std::max_element(largest, largest + shape.rows));
+  for_runs(shape.size(), 1 << 17, execution, [&](Index first, Index last, int) {
+    float* blend = planes[0].data;
+    const float* ground = planes[1].data;
+    for (Index i = first; i < last; ++i) blend[i] = ground[i] + gain * (blend[i] - ground[i]);
+  });
+  return planes[0];
+}
+
+std::vector<Point> grid(Shape shape) {
+  const double spacing = std::sqrt(static_cast<double>(shape.size()) / kGridPoints);
+  const auto along = [&](Index side) {
+    return std::clamp<Index>(std::llround(static_cast<double>(side) / spacing), 1, side);
+  };
+  const Shape cells{along(shape.rows), along(shape.columns)};
+  std::vector<Point> points;
+  for (Index y = 0; y < cells.rows; ++y) {
+    for (Index x = 0; x < cells.columns; ++x) {
+      points.push_back({(2 * y + 1) * shape.rows / (2 * cells.rows),
+                        (2 * x + 1) * shape.columns / (2 * cells.columns)});
+    }
+  }
+  return points;
+}
+
+}  // namespace
+
+Clusters target_clusters(const BankPlan& plan, const Image& scene, const Image& empty,
+                         const Execution& execution) {
+  require(scene.shape == empty.shape, "the scene is ", scene.shape, ", but the empty scene is ",
+          empty.shape);
+  const Lease<BlendWorkspace> workspace;
+  workspace->spectrum.analyse(plan, at_unit_contrast(scene, empty, *workspace, execution),
+                              execution);
+
+  // Points that are known beforehand save a pass through the bank.
+  const std::vector<Point> points = grid(scene.shape);
+  const Index count = std::ssize(points);
+  std::vector<float> energies(plan.filters() * count);
+  const Activity activity =
+      scan(workspace->spectrum, {.most = 1}, execution, [&](const EnergyMap& map) {
+        for (Index p = 0; p < count; ++p) {
+          energies[map.filter * count + p] = map.values(points[p].row, points[p].column);
+        }
+      });
+  FeatureTable table{{active_filters(activity), points, {}, {}}, kEnergy, {}};
+  for (const int filter : table.fixations.filters) {
+    const auto first = energies.begin() + filter * count;
+    table.values[1].insert(table.values[1].end(), first, first + count);
+  }
+  // Unlike fixation points, a grid also falls on blank places, whose shares must not count.
+  normalise_energies(table.values[1], count, true);
+  return cluster_filters(activity, filter_distances(table, {}, execution), {}, execution);
+}
+
+}  // namespace striate::rgff
