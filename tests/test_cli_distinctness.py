@@ -12,7 +12,7 @@ from scipy.stats import spearmanr
 from dask_cluster import cluster  # noqa: F401
 from striate import io, target
 from striate.cli import main
-from striate.target.files import MEASURES
+from striate.target._files import MEASURES
 from target_scenes import disk, eight_bit, texture, with_target
 
 REDS = np.linspace(0.4, 0.9, 10)

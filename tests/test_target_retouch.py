@@ -9,7 +9,7 @@ from scipy import ndimage
 
 import butterfly_scenes
 from striate import target
-from striate.target.viewing import viewed_pair
+from striate.target._viewing import viewed_pair
 from target_scenes import SHAPE, disk, eight_bit, texture, with_target
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from striate import _core
+from striate._memory import ALWAYS_FITS, require_memory
 
 _NATIVE = tuple(map(np.dtype, (np.uint8, np.uint16, np.float32, np.float64)))
-_ALWAYS_FITS = 2**28  # bytes
 
 
 def as_numbers(values: ArrayLike, name: str) -> NDArray[Any]:
@@ -99,20 +99,6 @@ def thread_count(threads: int | None) -> int:
     return operator.index(threads)
 
 
-def require_memory(size: int, what: str, advice: str = "") -> None:
-    """Refuse at once a call that needs `size` bytes which this machine does not have."""
-    if size < _ALWAYS_FITS:
-        return
-    import psutil
-
-    available = psutil.virtual_memory().available
-    if size > available:
-        raise MemoryError(
-            f"{what} needs {size / 1e9:.1f} GB, and {available / 1e9:.1f} GB is available"
-            + (f"; {advice}" if advice else "")
-        )
-
-
 def output(
     out: NDArray[Any] | None,
     shape: tuple[int, ...],
@@ -122,7 +108,7 @@ def output(
 ) -> NDArray[Any]:
     """A new result array, or the user's `out` once it is known to be safe to write."""
     if out is None:
-        if 16 * (count := math.prod(shape)) >= _ALWAYS_FITS:  # small calls skip even the words
+        if 16 * (count := math.prod(shape)) >= ALWAYS_FITS:  # else no need to format the message
             require_memory(count * np.dtype(dtype).itemsize, f"a result of shape {shape}", advice)
         return np.empty(shape, dtype)
     dtype = np.dtype(dtype)

@@ -13,11 +13,11 @@ from striate._arrays import (
     as_images,
     as_mask,
     output,
-    require_memory,
     split_shape,
     thread_count,
 )
 from striate._core.bank import Bank, Plan, Spectrum, pooled_shape
+from striate._memory import require_memory
 from striate._plans import cached_plan, is_periodic
 
 _STATISTICS = ("mean", "std", "rms", "max")  # in the order of the core's enumeration

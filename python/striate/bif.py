@@ -120,7 +120,7 @@ def plot(labels: ArrayLike, *, oriented: bool = False, ax: "Axes | None" = None)
     ax : Axes, optional
         Where to draw. The default is a new figure.
     """
-    from striate.plot import labels as drawing
+    from striate.plot import _labels as drawing
 
     if oriented:
         return drawing.label_map(labels, ORIENTED_CLASSES, drawing.ORIENTED_BIF_COLOURS, ax)

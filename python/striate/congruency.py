@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from striate._arrays import as_images, output, require_memory, split_shape, thread_count
+from striate._arrays import as_images, output, split_shape, thread_count
 from striate._core.bank import Plan
 from striate._core.congruency import make_bank, measure
+from striate._memory import require_memory
 from striate._plans import cached_plan, is_periodic
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ class Congruency:
 
     def plot(self) -> "Figure":
         """The four maps, with orientation and phase shown where there are edges."""
-        from striate.plot.congruency import draw
+        from striate.plot._congruency import draw
 
         return draw(self.edges, self.corners, self.orientation, self.phase)
 

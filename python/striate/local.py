@@ -41,7 +41,7 @@ class DiskStatistics:
 
     def plot(self) -> "Figure":
         """Each statistic as a colour at its disk's centre."""
-        from striate.plot.local import disk_figure
+        from striate.plot._local import disk_figure
 
         names = ("mean", "std", "contrast", "entropy")
         return disk_figure(self.points, {name: getattr(self, name) for name in names})

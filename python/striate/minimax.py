@@ -6,8 +6,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from striate._arrays import as_numbers, require_memory, thread_count
+from striate._arrays import as_numbers, thread_count
 from striate._core import minimax as _minimax
+from striate._memory import require_memory
 
 Method = Literal["default", "published"]
 

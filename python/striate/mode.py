@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from striate._arrays import as_numbers, require_memory, thread_count
+from striate._arrays import as_numbers, thread_count
 from striate._core import mode as _mode
+from striate._memory import require_memory
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -58,7 +59,7 @@ class Mode:
 
     def plot(self) -> Figure:
         """Draw each coordinate of the mode with the aperture's width, and any lesser peaks."""
-        from striate.plot.mode import draw_mode
+        from striate.plot._mode import draw_mode
 
         return draw_mode(self.peaks, self.covariance)
 

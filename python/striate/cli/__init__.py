@@ -1,28 +1,27 @@
-"""The `striate` command. Each public module here is one subcommand.
+"""The `striate` command. Each subcommand has a module of its own.
 
-Its docstring is the help, `add_arguments(parser)` declares the options and `run(args)` returns
-the exit status. It imports what is slow inside `run`, since every module loads at start-up.
+The module's docstring is the help, `add_arguments(parser)` declares the options and `run(args)`
+returns the exit status. It imports what is slow inside `run`, since every module loads at start-up.
 """
 
 import argparse
-import pkgutil
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 import striate
 
+_COMMANDS = ("distinctness", "features", "icons", "info", "patterns", "textons")
+
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="striate", description=striate.__doc__)
     parser.add_argument("--version", action="version", version=striate.__version__)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for found in pkgutil.iter_modules(__path__):
-        if found.name.startswith("_"):
-            continue
-        module = import_module(f"{__name__}.{found.name}")
+    for name in _COMMANDS:
+        module = import_module(f"{__name__}._{name}")
         command = commands.add_parser(
-            found.name,
+            name,
             help=(module.__doc__ or "").partition("\n")[0],
             description=module.__doc__,
             formatter_class=argparse.RawDescriptionHelpFormatter,

@@ -74,7 +74,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _one(args: argparse.Namespace, out: Path, options: dict[str, Any]) -> int:
     from striate import io
-    from striate.target.files import MEASURES, measure_files, parse_box, picture_paths
+    from striate.target._files import MEASURES, measure_files, parse_box, picture_paths
 
     if args.fit or args.scheduler:
         raise ValueError("--fit and --scheduler need a CSV file of many targets")

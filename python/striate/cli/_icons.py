@@ -28,8 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from striate import io
     from striate.gtt.mosaic import iconize
-    from striate.plot.figures import write_figure
-    from striate.plot.mosaic import panels
+    from striate.plot._figures import write_figure
+    from striate.plot._mosaic import panels
 
     folder = args.out or Path(f"{args.image.stem}-icons")
     paths: dict[Any, Path] = {norm: folder / f"{norm}.png" for norm in args.norm or _NORMS}

@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     """Decompose the image, and write the results."""
     from striate import LogGaborBank, io, rgff
-    from striate.plot.figures import write_figure
+    from striate.plot._figures import write_figure
     from striate.rgff._display import grey_pattern
 
     name = args.image.stem

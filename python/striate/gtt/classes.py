@@ -80,6 +80,6 @@ def classify(
 
 def plot_classes(labels: ArrayLike, *, ax: "Axes | None" = None) -> "Figure":
     """Draw the (H, W) labels from `classify` with a legend, on `ax` or on a new figure."""
-    from striate.plot.labels import GTT_COLOURS, label_map
+    from striate.plot._labels import GTT_COLOURS, label_map
 
     return label_map(labels, CLASSES, GTT_COLOURS, ax)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from striate._arrays import require_memory, thread_count
+from striate._arrays import thread_count
 from striate._core import leaves as _leaves
+from striate._memory import require_memory
 
 _FINE = 3  # Leaves are placed on the grid that they are drawn on, whose point 1 is pixel 0.
 _BYTES_PER_PIXEL = 48

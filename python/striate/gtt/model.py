@@ -83,7 +83,7 @@ class TemplateModel(Saved):
 
     def plot(self) -> Figure:
         """Draw the paper's figure 9."""
-        from striate.plot.templates import draw_model
+        from striate.plot._templates import draw_model
 
         return draw_model(self)
 

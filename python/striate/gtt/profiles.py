@@ -11,9 +11,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from striate._arrays import require_memory
 from striate._core import mode as _mode
 from striate._core import profiles as _profiles
+from striate._memory import require_memory
 from striate.gtt.examples import Example, surroundings
 from striate.gtt.geometry import SIGMA, canonical_jet
 from striate.gtt.imaging import Encoding, Imaging

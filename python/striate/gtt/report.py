@@ -62,7 +62,7 @@ def write_report(
     -------
     TemplateModel, or None for a first-order study
     """
-    from striate.plot.figures import write_figure
+    from striate.plot._figures import write_figure
 
     out = Path(folder)
     io.check_outputs([out / name for name in FILES], study.images)
@@ -103,9 +103,9 @@ def _bins(study: ProfileStudy, model: TemplateModel | None) -> Iterator[dict[str
 def _figures(
     study: ProfileStudy, model: TemplateModel | None, controls: Controls
 ) -> Iterator[tuple[int, Callable[[], Figure]]]:
-    from striate.plot import profiles
-    from striate.plot.examples import draw_examples
-    from striate.plot.templates import draw_blur_series
+    from striate.plot import _profiles as profiles
+    from striate.plot._examples import draw_examples
+    from striate.plot._templates import draw_blur_series
 
     yield 3, profiles.draw_filters
     if model:

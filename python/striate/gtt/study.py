@@ -88,7 +88,7 @@ class ProfileStudy(Study):
 
     def plot(self) -> Figure:
         """Draw the paper's figure 7, with the images behind each bin."""
-        from striate.plot.profiles import draw_study
+        from striate.plot._profiles import draw_study
 
         return draw_study(self)
 

@@ -11,12 +11,12 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 from numpy.typing import NDArray
 
-from striate.plot.figures import new_figure
-from striate.target.measure import SURROUND, TARGET
+from striate.plot._figures import new_figure
+from striate.target._measure import SURROUND, TARGET
 
 if TYPE_CHECKING:
-    from striate.target.measure import Distinctness, Maps
-    from striate.target.model import DistinctnessModel
+    from striate.target._measure import Distinctness, Maps
+    from striate.target._model import DistinctnessModel
 
 _RARITY_RANGE = (1.5, 5.5)
 

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from striate.gtt.geometry import POSITIONS
 from striate.gtt.study import ProfileStudy
 from striate.gtt.templates import X
-from striate.plot.figures import new_figure
-from striate.plot.panels import curve_axes
+from striate.plot._figures import new_figure
+from striate.plot._panels import curve_axes
 
 _MARK = "#ff3b30"
 _LONGEST_NAME = 36

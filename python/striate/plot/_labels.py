@@ -12,7 +12,7 @@ from matplotlib.patches import Patch
 from matplotlib.typing import ColorType
 from numpy.typing import ArrayLike
 
-from striate.plot.figures import new_figure
+from striate.plot._figures import new_figure
 
 
 def _shades(name: str, low: float, high: float, count: int) -> list[ColorType]:

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from striate.plot.figures import new_figure
+from striate.plot._figures import new_figure
 
 
 def disk_figure(points: NDArray[np.intp], fields: dict[str, NDArray[np.float64]]) -> Figure:

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from striate.plot.figures import new_figure
+from striate.plot._figures import new_figure
 
 
 def panels(pictures: Mapping[str, NDArray[np.float32]]) -> Figure:

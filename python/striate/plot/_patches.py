@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
 from striate.bif import CLASSES
-from striate.plot.figures import new_figure
-from striate.plot.labels import BIF_COLOURS
+from striate.plot._figures import new_figure
+from striate.plot._labels import BIF_COLOURS
 
 if TYPE_CHECKING:
     from striate.gtt.patches.study import PatchStudy

@@ -14,8 +14,8 @@ from striate.gtt.settings import bin_phases
 from striate.gtt.study import ProfileStudy
 from striate.gtt.support import FEW_IMAGES
 from striate.gtt.templates import X
-from striate.plot.figures import new_figure
-from striate.plot.panels import KEY_PHASES, PHASE_TICKS, curve_axes, density
+from striate.plot._figures import new_figure
+from striate.plot._panels import KEY_PHASES, PHASE_TICKS, curve_axes, density
 
 
 def draw_filters() -> Figure:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.figure import Figure
 
-from striate.plot.figures import new_figure
+from striate.plot._figures import new_figure
 
 if TYPE_CHECKING:
     from striate.psychophysics import Agreement, DetectionCurve, SubsetSearch

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from striate.bank import LogGaborBank
-from striate.plot.figures import new_figure
+from striate.plot._figures import new_figure
 from striate.rgff._display import grey_pattern
 
 _MOST_SHOWN = 11

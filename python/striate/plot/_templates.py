@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from striate.gtt.geometry import SIGMA
 from striate.gtt.model import TemplateModel
 from striate.gtt.templates import TEMPLATES, X
-from striate.plot.figures import new_figure
-from striate.plot.panels import KEY_PHASES, PHASE_TICKS, curve_axes, density
+from striate.plot._figures import new_figure
+from striate.plot._panels import KEY_PHASES, PHASE_TICKS, curve_axes, density
 
 
 def draw_model(model: TemplateModel) -> Figure:

@@ -4,9 +4,9 @@ The equations are those of Garcia, Fdez-Valdivia, Fdez-Vidal and Rodriguez-Sanch
 distinctness determined by partially invariant features*, sections 6.2 and 6.4.
 """
 
-from striate.psychophysics.scoring import Agreement, agreement, fraction_correct
-from striate.psychophysics.subsets import SubsetSearch, choose_subset, search_subsets
-from striate.psychophysics.times import (
+from striate.psychophysics._scoring import Agreement, agreement, fraction_correct
+from striate.psychophysics._subsets import SubsetSearch, choose_subset, search_subsets
+from striate.psychophysics._times import (
     DetectionCurve,
     Ranking,
     fit_detection_curve,

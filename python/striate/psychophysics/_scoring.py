@@ -37,7 +37,7 @@ class Agreement:
 
     def plot(self) -> Figure:
         """Draw search time against score."""
-        from striate.plot.psychophysics import scatter
+        from striate.plot._psychophysics import scatter
 
         return scatter(self)
 

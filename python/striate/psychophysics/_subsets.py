@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from striate.psychophysics.scoring import correctly_classified, paired, spearman
+from striate.psychophysics._scoring import correctly_classified, paired, spearman
 from striate.target import vp_subsets
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class SubsetSearch:
 
     def plot(self) -> Figure:
         """Draw every subset's P_cc beside the cross-validated score."""
-        from striate.plot.psychophysics import subset_bars
+        from striate.plot._psychophysics import subset_bars
 
         return subset_bars(self)
 

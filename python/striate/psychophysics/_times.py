@@ -45,7 +45,7 @@ class DetectionCurve:
 
     def plot(self) -> Figure:
         """Draw the trials' cumulative distribution and the fitted curve."""
-        from striate.plot.psychophysics import detection_curves
+        from striate.plot._psychophysics import detection_curves
 
         return detection_curves([self], [0])
 
@@ -76,7 +76,7 @@ class Ranking:
 
     def plot(self) -> Figure:
         """Draw every target's curve, coloured by group, as in the paper's figure 5."""
-        from striate.plot.psychophysics import detection_curves
+        from striate.plot._psychophysics import detection_curves
 
         return detection_curves(self.curves, self.groups.tolist())
 

@@ -53,7 +53,7 @@ class Decomposition:
 
     def plot(self) -> "Figure":
         """Draw the image, each cluster's filters on its spectrum, and each pattern."""
-        from striate.plot.rgff import decomposition_figure
+        from striate.plot._rgff import decomposition_figure
 
         return decomposition_figure(self.patterns, self.residual, self.labels, self.bank)
 

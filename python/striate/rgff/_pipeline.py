@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from striate._arrays import as_image, output, require_memory, split_shape, thread_count
+from striate._arrays import as_image, output, split_shape, thread_count
 from striate._core import rgff as stages
 from striate._core.bank import Spectrum
+from striate._memory import require_memory
 from striate.bank import LogGaborBank
 from striate.minimax import Method
 from striate.rgff._decomposition import Decomposition

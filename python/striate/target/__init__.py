@@ -13,14 +13,14 @@ ignore : array_like, optional
     A mask of rulers, grey cards and the like, whose pixels then have no effect.
 """
 
-from striate.target.changes import changed_mask
-from striate.target.comparison import PatternComparison
-from striate.target.edges import gabrat
-from striate.target.measure import Distinctness, distinctness
-from striate.target.model import PARTS, DistinctnessModel, fit_distinctness
-from striate.target.retouch import empty_scene
-from striate.target.table import DistinctnessTable, distinctness_table
-from striate.target.vp import vp, vp_comparison, vp_subsets
+from striate.target._changes import changed_mask
+from striate.target._comparison import PatternComparison
+from striate.target._edges import gabrat
+from striate.target._measure import Distinctness, distinctness
+from striate.target._model import PARTS, DistinctnessModel, fit_distinctness
+from striate.target._retouch import empty_scene
+from striate.target._table import DistinctnessTable, distinctness_table
+from striate.target._vp import vp, vp_comparison, vp_subsets
 
 __all__ = [
     "PARTS",

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from striate.target.viewing import as_pair, changed_marks
+from striate.target._viewing import as_pair, changed_marks
 
 
 def changed_mask(

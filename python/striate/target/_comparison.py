@@ -63,7 +63,7 @@ class PatternComparison:
 
     def plot(self) -> "Figure":
         """Draw the thresholded detector and the patterns that contribute most, in both images."""
-        from striate.plot.rgff import comparison_figure
+        from striate.plot._rgff import comparison_figure
 
         patterns = self.scene_patterns, self.empty_patterns
         share = f", of which light is {self.light:.3g}" if self.light else ""

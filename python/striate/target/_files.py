@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from striate import io
 from striate.rgff import FEATURES
-from striate.target.changes import changed_mask
-from striate.target.edges import gabrat
-from striate.target.measure import distinctness
-from striate.target.model import PARTS, DistinctnessModel
-from striate.target.retouch import empty_scene
-from striate.target.viewing import viewed_pair
-from striate.target.vp import compare_viewed
+from striate.target._changes import changed_mask
+from striate.target._edges import gabrat
+from striate.target._measure import distinctness
+from striate.target._model import PARTS, DistinctnessModel
+from striate.target._retouch import empty_scene
+from striate.target._viewing import viewed_pair
+from striate.target._vp import compare_viewed
 
 MEASURES = ("distinctness", *PARTS, "gabrat", "vp", "rmse")
 """The numbers that `measure_files` gives."""
@@ -98,7 +98,7 @@ def measure_files(
     result = distinctness(image, target, encoding=encoding, model=model, **seen)
     values: dict[str, Any] = {"distinctness": result.score, **result.parts}
     if pictures:
-        from striate.plot.figures import write_figure
+        from striate.plot._figures import write_figure
 
         write_figure(picture_paths(pictures)[0], result.plot)
     if box:
@@ -129,7 +129,7 @@ def _differences(
         viewed, [FEATURES], "default", 0, seen["threads"], pictures=bool(pictures)
     )
     if pictures:
-        from striate.plot.figures import write_figure
+        from striate.plot._figures import write_figure
 
         write_figure(picture_paths(pictures)[1], comparison.plot)
     scene, empty, _ = viewed

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from striate._arrays import as_image, thread_count
 from striate._core import target as core
-from striate.target.model import PARTS, DistinctnessModel, named
-from striate.target.viewing import marks, viewing
+from striate.target._model import PARTS, DistinctnessModel, named
+from striate.target._viewing import marks, viewing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -79,7 +79,7 @@ class Distinctness:
 
     def plot(self) -> Figure:
         """Draw the scene, where its colours are rare, and what each part adds to the score."""
-        from striate.plot.distinctness import explanation
+        from striate.plot._distinctness import explanation
 
         return explanation(self)
 

@@ -84,7 +84,7 @@ class DistinctnessModel:
 
     def plot(self) -> Figure:
         """Draw the weights."""
-        from striate.plot.distinctness import weight_bars
+        from striate.plot._distinctness import weight_bars
 
         return weight_bars(self)
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from striate._arrays import as_image, thread_count
 from striate._core import target as core
-from striate.target.viewing import marks, viewing
+from striate.target._viewing import marks, viewing
 
 
 def empty_scene(

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from striate import batch, io
-from striate.target.files import MEASURES, measure_files, parse_box
-from striate.target.model import DistinctnessModel
+from striate.target._files import MEASURES, measure_files, parse_box
+from striate.target._model import DistinctnessModel
 
 _BOX = ("x", "y", "width", "height")
 _SPELLINGS = {

@@ -11,8 +11,8 @@ from striate._core import rgff as stages
 from striate.minimax import Method
 from striate.rgff._options import FEATURES, as_options
 from striate.rgff._pipeline import DEFAULT_BANK, attend, spectrum_of
-from striate.target.comparison import PatternComparison
-from striate.target.viewing import ViewedPair, viewed_pair
+from striate.target._comparison import PatternComparison
+from striate.target._viewing import ViewedPair, viewed_pair
 
 
 def compare_viewed(

@@ -11,10 +11,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from striate._arrays import require_memory
 from striate._core import mode as _mode
 from striate._core import patches as _patches
 from striate._core import profiles as _profiles
+from striate._memory import require_memory
 from striate.bif import CLASSES
 from striate.gtt.imaging import Encoding, Imaging
 from striate.gtt.modes import BinSearch, gather, support

@@ -62,7 +62,7 @@ def report(study: PatchStudy) -> str:
 
 def write_results(study: PatchStudy, folder: io.PathLike) -> None:
     """Write the study, its atlas and its report into a folder, as `FILES`."""
-    from striate.plot.figures import write_figure
+    from striate.plot._figures import write_figure
 
     saved, atlas, account = (Path(folder, name) for name in FILES)
     study.save(saved)

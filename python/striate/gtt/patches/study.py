@@ -105,6 +105,6 @@ class PatchStudy(Study):
 
     def plot(self) -> Figure:
         """Draw the atlas: each cell's patch, its basic image feature and its effective images."""
-        from striate.plot.patches import draw_atlas
+        from striate.plot._patches import draw_atlas
 
         return draw_atlas(self)
