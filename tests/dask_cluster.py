@@ -3,11 +3,11 @@
 import pytest
 
 
-def start_cluster(workers, **scheduler):
-    """Worker processes of one thread each."""
+def start_cluster(workers, threads=1, **scheduler):
+    """Worker processes, by default of one thread each."""
     return pytest.importorskip("distributed").LocalCluster(
         n_workers=workers,
-        threads_per_worker=1,
+        threads_per_worker=threads,
         host="127.0.0.1",
         dashboard_address=None,
         scheduler_kwargs={"dashboard_address": "127.0.0.1:0", **scheduler},

@@ -4,6 +4,8 @@ import json
 import multiprocessing
 import os
 import shutil
+import sqlite3
+import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -84,7 +86,7 @@ def test_only_new_and_changed_files_are_redone(tmp_path, jobs):
     assert sorted(reader.read) == ["2", "5"]
 
 
-def test_other_settings_are_refused(tmp_path, jobs, monkeypatch):
+def test_other_settings_are_refused(tmp_path, jobs):
     out = tmp_path / "t.csv"
     values(Reader(), jobs, out=out, settings={"sigma": (1, 2)})
     with pytest.raises(ValueError, match=r"sigma was \[1, 2\] and is now \[3\].*--restart"):
@@ -93,9 +95,8 @@ def test_other_settings_are_refused(tmp_path, jobs, monkeypatch):
     assert len(reader.read) == 6
     written = json.loads((tmp_path / "t.csv.json").read_text())
     assert written == {"format_version": 1, "striate_version": striate.__version__, "sigma": [3]}
-    monkeypatch.setattr(striate, "__version__", "99")
-    with pytest.raises(ValueError, match="striate_version was"):
-        values(Reader(), jobs, out=out, settings={"sigma": [3]})
+    values(reader := Reader(), jobs, out=out, settings={"sigma": [4]}, overwrite=True)
+    assert len(reader.read) == 6
 
 
 def test_a_second_run_an_input_and_a_damaged_journal_are_refused(tmp_path, jobs):
@@ -107,6 +108,21 @@ def test_a_second_run_an_input_and_a_damaged_journal_are_refused(tmp_path, jobs)
     (tmp_path / "t.csv.journal").write_text("something else" * 100)
     with pytest.raises(OSError, match="delete it"):
         values(Reader(), jobs, out=out)
+    assert values(Reader(), jobs, out=out, overwrite=True) == list(range(6))
+
+
+def test_a_users_database_and_its_errors_stay_theirs(tmp_path, jobs):
+    with closing(sqlite3.connect(path := tmp_path / "t.csv.journal")) as database:
+        database.executescript("CREATE TABLE settings (a); INSERT INTO settings VALUES (1)")
+        with (
+            pytest.raises(sqlite3.OperationalError, match=r"^no such table: moths$"),
+            batch.run(Reader(), jobs, out=tmp_path / "other.csv"),
+        ):
+            database.execute("SELECT * FROM moths")
+    before = path.read_bytes()
+    with pytest.raises(OSError, match="not a journal"):
+        values(Reader(), jobs, out=tmp_path / "t.csv")
+    assert path.read_bytes() == before
 
 
 def test_cores_are_not_oversubscribed(jobs):
@@ -120,14 +136,16 @@ def test_cores_are_not_oversubscribed(jobs):
 
 def test_a_row_that_kills_its_workers_fails_alone(monkeypatch):
     def square(x, threads):
+        time.sleep(0.1)
         return os._exit(1) if x == 2 else x * x
 
     with (
-        start_cluster(1, allowed_failures=0) as cluster,
+        start_cluster(1, threads=3, allowed_failures=0) as cluster,
         batch.connect(cluster.scheduler_address) as executor,
     ):
-        assert values(square, [{"x": 3}], executor=executor) == [9]
-        assert "died" in values(square, [{"x": 2}], executor=executor)[0]
+        found = values(square, [{"x": x} for x in (3, 4, 2, 5, 6)], executor=executor)
+        assert "died" in found.pop(2)
+        assert found == [9, 16, 25, 36]
         monkeypatch.setattr(striate, "__version__", "99")
         with pytest.raises(ValueError, match="install 99"):
             values(square, [{"x": 3}], executor=executor)
@@ -142,8 +160,7 @@ def test_a_broken_pool_is_an_error_not_a_bad_row():
         values(dict, [{"x": 1}], executor=executor)
 
 
-def test_a_journal_of_format_1_continues(tmp_path, monkeypatch):
-    monkeypatch.setattr(striate, "__version__", "0.1.0")
+def test_a_journal_of_format_1_continues(tmp_path):
     shutil.copy(Path(__file__).parent / "data" / "squares-v1.journal", tmp_path / "t.csv.journal")
     jobs = [{"x": 3}, {"x": 4}]
     assert values(lambda x, threads: -x, jobs, out=tmp_path / "t.csv") == [9, -4]

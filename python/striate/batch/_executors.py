@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from striate import _core
+from striate._arguments import checked
 from striate._arrays import thread_count
 from striate._optional import optional
 
@@ -22,6 +23,7 @@ _WINDOW_PER_THREAD = 16
 _POLL_SECONDS = 0.2
 
 
+@checked
 def imap(
     function: Callable[[Item], Value],
     items: Iterable[Item],
@@ -49,7 +51,7 @@ def imap(
     window : int, optional
         The most calls in flight: by default 16 a thread, or 1024 on an executor.
     on_crash : callable, optional
-        Gives the value for an item that Dask abandons because its workers keep dying.
+        Gives the value for an item whose Dask workers keep dying, even when it runs alone.
 
     Examples
     --------
@@ -65,6 +67,7 @@ def imap(
             yield from _ordered(pool, function, items, window or _WINDOW_PER_THREAD * count)
 
 
+@checked
 def worker_count(threads: int | None) -> int:
     """The number of threads that a `threads=` argument stands for."""
     return thread_count(threads) or _core.default_threads()
@@ -81,13 +84,16 @@ def _ordered(
 
     def oldest() -> Value:
         item, future = pending[0]
-        while not future.done():  # on Windows, a wait without a timeout is deaf to Ctrl-C
-            with suppress(TimeoutError):
-                future.exception(_POLL_SECONDS)
+        if _lost_its_workers(future):
+            # Dask blames every item that a dead worker held. So let the others finish, and then
+            # try this one alone.
+            for _, other in pending:
+                _wait_for(other)
+            future = executor.submit(function, item)
+            pending[0] = item, future
+        crashed = _lost_its_workers(future)
         pending.popleft()
-        if on_crash and type(future.exception()).__name__ == "KilledWorker":
-            return on_crash(item)
-        return future.result()
+        return on_crash(item) if crashed and on_crash else future.result()
 
     try:
         for item in items:
@@ -101,6 +107,19 @@ def _ordered(
             future.cancel()
 
 
+def _wait_for(future: Future[Value]) -> None:
+    while not future.done():  # on Windows, a wait without a timeout is deaf to Ctrl-C
+        with suppress(TimeoutError):
+            future.exception(_POLL_SECONDS)
+
+
+def _lost_its_workers(future: Future[Value]) -> bool:
+    """Wait for a call, and say whether Dask gave it up because its workers died."""
+    _wait_for(future)
+    return type(future.exception()).__name__ == "KilledWorker"
+
+
+@checked
 @contextmanager
 def stoppable_threads(count: int) -> Iterator[Executor]:
     """A pool whose calls into the core give up when the block ends; signals never reach them."""
@@ -112,6 +131,7 @@ def stoppable_threads(count: int) -> Iterator[Executor]:
             stop.set()
 
 
+@checked
 @contextmanager
 def connect(scheduler: str | None) -> Iterator[Executor | None]:
     """Yield an executor on the Dask scheduler at an address, or None for None.

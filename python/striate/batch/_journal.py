@@ -11,76 +11,108 @@ from typing import Any
 
 _FORMAT_VERSION = 1
 _CACHE_KIB = 512
+_ADVICE = {
+    "SQLITE_BUSY": "; another run is writing this table",
+    "SQLITE_CORRUPT": "; delete it to start again",
+}
 
 
 class Journal:
     """Results by key, as JSON. Each is its own transaction, so a kill leaves it whole or absent."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+    def __init__(self, database: sqlite3.Connection, path: Path | None) -> None:
+        self._database, self._path = database, path
 
     def __contains__(self, key: bytes) -> bool:
-        query = "SELECT 1 FROM results WHERE key = ?"
-        return self._database.execute(query, (key,)).fetchone() is not None
+        return bool(self._query("SELECT 1 FROM results WHERE key = ?", key))
 
     def __getitem__(self, key: bytes) -> str:
-        query = "SELECT value FROM results WHERE key = ?"
-        return str(self._database.execute(query, (key,)).fetchone()[0])
+        return str(self._query("SELECT value FROM results WHERE key = ?", key)[0][0])
 
     def __setitem__(self, key: bytes, value: str) -> None:
-        self._database.execute("INSERT OR REPLACE INTO results VALUES (?, ?)", (key, value))
+        self._query("INSERT OR REPLACE INTO results VALUES (?, ?)", key, value)
+
+    def settings(self) -> dict[str, Any]:
+        """Return the settings that the results were made with; none if there are no results."""
+        if not self._query("SELECT 1 FROM results LIMIT 1"):
+            return {}
+        rows = self._query("SELECT name, value FROM settings WHERE name != 'journal_format'")
+        return {name: json.loads(value) for name, value in rows}
+
+    def begin(self, settings: Mapping[str, Any], *, keep_results: bool) -> None:
+        """Record the settings of the results to come."""
+        self._query("BEGIN IMMEDIATE")
+        if not keep_results:
+            self._query("DELETE FROM results")
+        self._query("DELETE FROM settings")
+        for name, value in {"journal_format": _FORMAT_VERSION, **settings}.items():
+            self._query("INSERT INTO settings VALUES (?, ?)", name, to_json(value))
+        self._query("COMMIT")
+
+    def _query(self, statement: str, *values: object) -> list[Any]:
+        with _errors_named(self._path):
+            return self._database.execute(statement, values).fetchall()
 
 
 @contextmanager
-def open_journal(
-    path: Path | None, settings: Mapping[str, Any], restart: bool
-) -> Iterator[Journal]:
-    """Open the journal at `path`, or a temporary one, for this run alone and these settings."""
-    try:
-        with closing(sqlite3.connect(path or "", timeout=1, isolation_level=None)) as database:
-            # An exclusive lock keeps a second run out, and spares the write-ahead log the shared
-            # memory that network disks lack. NORMAL syncs just enough to survive a power cut.
+def open_journal(path: Path | None, overwrite: bool) -> Iterator[Journal]:
+    """Open the journal at `path`, or a temporary one, for this run alone."""
+    if path is not None and path.exists() and not _is_journal(path):
+        if not overwrite:
+            raise FileExistsError(
+                f"{path} is not a journal that this Striate can read; delete it, choose another "
+                "output, or replace it with --overwrite (overwrite=True)"
+            )
+        path.unlink()
+    with _errors_named(path):
+        database = _connect(path)
+    with closing(database):
+        # The exclusive lock keeps a second run out. NORMAL syncs just enough for a power cut.
+        with _errors_named(path):
             database.executescript(
                 f"""
-                PRAGMA locking_mode = EXCLUSIVE;
                 PRAGMA journal_mode = WAL;
                 PRAGMA synchronous = NORMAL;
                 PRAGMA cache_size = -{_CACHE_KIB};
                 BEGIN IMMEDIATE;
                 CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT);
                 CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value TEXT);
+                INSERT OR IGNORE INTO settings VALUES ('journal_format', '{_FORMAT_VERSION}');
+                COMMIT;
                 """
             )
-            if restart:
-                database.execute("DELETE FROM results")
-            _adopt(database, path, {"journal_format": _FORMAT_VERSION, **settings})
-            database.execute("COMMIT")
-            yield Journal(database)
+        yield Journal(database, path)
+
+
+def _connect(path: Path | None) -> sqlite3.Connection:
+    database = sqlite3.connect(path or "", timeout=1, isolation_level=None)
+    # Without this, the write-ahead log would need shared memory, which network disks lack.
+    database.execute("PRAGMA locking_mode = EXCLUSIVE")
+    return database
+
+
+def _is_journal(path: Path) -> bool:
+    """Whether a file is a journal of this format, or a database with nothing in it yet."""
+    with _errors_named(path), closing(_connect(path)) as database:
+        try:
+            if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
+                return True
+            found = database.execute("SELECT value FROM settings WHERE name = 'journal_format'")
+            return bool(found.fetchone() == (str(_FORMAT_VERSION),))
+        except sqlite3.Error as error:
+            if error.sqlite_errorname in ("SQLITE_NOTADB", "SQLITE_CORRUPT", "SQLITE_ERROR"):
+                return False
+            raise
+
+
+@contextmanager
+def _errors_named(path: Path | None) -> Iterator[None]:
+    """Say that an SQLite error is the journal's. No code of the caller's may run in this block."""
+    try:
+        yield
     except sqlite3.Error as error:
-        advice = {
-            "SQLITE_BUSY": "; another run is writing this table",
-            "SQLITE_NOTADB": "; delete it to start again",
-            "SQLITE_CORRUPT": "; delete it to start again",
-        }.get(error.sqlite_errorname, "")
+        advice = _ADVICE.get(error.sqlite_errorname, "")
         raise OSError(f"{path or 'the temporary journal'}: {error}{advice}") from error
-
-
-def _adopt(database: sqlite3.Connection, path: Path | None, settings: Mapping[str, Any]) -> None:
-    """Record the settings, unless results under other settings are there."""
-    new = {name: to_json(value) for name, value in settings.items()}
-    old = dict(database.execute("SELECT name, value FROM settings"))
-    if old != new and database.execute("SELECT 1 FROM results").fetchone():
-        changes = "; ".join(
-            f"{name} was {old.get(name, 'unset')} and is now {new.get(name, 'unset')}"
-            for name in sorted(old | new)
-            if old.get(name) != new.get(name)
-        )
-        raise ValueError(
-            f"{path} holds results made with other settings ({changes}); "
-            "choose another output, or discard them with --restart (restart=True)"
-        )
-    database.execute("DELETE FROM settings")
-    database.executemany("INSERT INTO settings VALUES (?, ?)", new.items())
 
 
 def to_json(value: object, indent: int | None = None) -> str:

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import striate
+from striate._arguments import checked
 from striate.batch._executors import imap, worker_count
 from striate.batch._jobs import Job, absolute_arguments, input_files, job_key
 from striate.batch._journal import Journal, open_journal, to_json
-from striate.io import PathLike, atomic, check_outputs
-
-_SETTINGS_FORMAT_VERSION = 1
+from striate.batch._settings import differences, read_settings, write_settings
+from striate.io import Outputs, PathLike, check_outputs
 
 
 @dataclass(frozen=True)
@@ -47,16 +47,19 @@ class Results:
             yield (json.loads(self._journal[key]) if error is None else None), error
 
 
+@checked
 @contextmanager
 def run(
     function: Callable[..., Any],
     jobs: Sequence[Job],
     *,
     out: PathLike | None = None,
+    sources: Iterable[PathLike] = (),
     settings: Mapping[str, Any] | None = None,
     executor: Executor | None = None,
     threads: int | None = None,
     restart: bool = False,
+    overwrite: bool = False,
     progress: bool = False,
 ) -> Iterator[Results]:
     """Call ``function(**job, threads=n)`` for every job, then yield the `Results`.
@@ -74,14 +77,20 @@ def run(
         The table that the caller writes inside the block. Values are kept in ``OUT.journal``, and
         a later run computes only the jobs that are new, that failed, or whose files have changed.
         When the block succeeds, ``OUT.json`` gets the version and `settings`.
+    sources : iterable of path
+        The manifests, folders and files that the jobs come from. A table that was made from
+        quite other sources is another job's.
     settings : mapping, optional
-        All else that the values depend on. A journal made with other settings is refused.
+        All else that the values depend on. Results made with other settings are refused. Include
+        ``striate.__version__`` if values from two versions of Striate must not be mixed.
     executor : concurrent.futures.Executor, optional
         Where to run; each call then gets one thread. By default, threads of this process.
     threads : int, optional
         The number of those threads.
     restart : bool
-        Discard the journal's values first.
+        Discard an earlier run's values, and replace its table even if it was another job's.
+    overwrite : bool
+        Replace `out` and its side files whoever wrote them; see `striate.io.Outputs`.
     progress : bool
         Show a progress bar on standard error.
 
@@ -97,47 +106,72 @@ def run(
     """
     cores = worker_count(threads)
     settings = {"striate_version": striate.__version__, **(settings or {})}
-    journal_path, settings_path = (
-        (None, None) if out is None else (Path(f"{out}.journal"), Path(f"{out}.json"))
-    )
-    if out is not None and journal_path and settings_path:
-        check_outputs(
-            [out, journal_path, settings_path], (p for job in jobs for p in input_files(job))
+    outputs: AbstractContextManager[object] = nullcontext()
+    journal_path = None
+    if out is not None:
+        journal_path, files = Path(f"{out}.journal"), [out, f"{out}.json"]
+        check_outputs([*files, journal_path], (path for job in jobs for path in input_files(job)))
+        outputs = Outputs(
+            files, sources, job="table", table=out, overwrite=overwrite, restart=restart
         )
         journal_path.parent.mkdir(parents=True, exist_ok=True)
 
-    with open_journal(journal_path, settings, restart) as journal:
-        keys = [job_key(job) for job in jobs]
-        failures = {i: _reason(job) for i, job in enumerate(jobs) if isinstance(job, Exception)}
-        todo = [i for i, key in enumerate(keys) if i not in failures and key not in journal]
-        resumed = len(jobs) - len(todo) - len(failures)
-
-        # Cores go to separate jobs first, and only the spare ones to threads within a job.
-        workers = max(1, min(cores, len(todo)))
-        inner_threads = cores // workers if executor is None else 1
-        attempt = partial(_attempt, striate.__version__, function, inner_threads)
-        work = ((i, absolute_arguments(jobs[i])) for i in todo)
-        outcomes = imap(attempt, work, executor=executor, threads=workers, on_crash=_crashed)
-        with closing(outcomes):
-            shown = (
-                _with_progress(outcomes, len(jobs) - len(todo), len(jobs)) if progress else outcomes
+    with open_journal(journal_path, overwrite) as journal:
+        earlier = journal.settings() or read_settings(out)
+        changes = differences(earlier, settings)
+        if changes and not (restart or overwrite):
+            raise ValueError(
+                f"{out} has results made with other settings ({changes}); "
+                "choose another output, or discard them with --restart (restart=True)"
             )
-            try:
-                for index, value, error in shown:
-                    if error is None:
-                        journal[keys[index]] = value
-                    else:
-                        failures[index] = error
-            except (BrokenExecutor, CancelledError) as error:
-                raise OSError(
-                    f"the executor failed ({_reason(error)}); run again to continue"
-                ) from error
+        outdated = _is_striates(function) and earlier.get("striate_version") != striate.__version__
+        journal.begin(settings, keep_results=not (restart or changes or outdated))
+        results = _compute(function, jobs, journal, executor, cores, progress)
+        with outputs:
+            yield results
+            if out is not None:
+                write_settings(out, settings)
 
-        yield Results(dict(sorted(failures.items())), resumed, keys, journal)
-        if settings_path:
-            with atomic(settings_path) as temporary:
-                record = {"format_version": _SETTINGS_FORMAT_VERSION, **settings}
-                temporary.write_text(to_json(record, indent=2) + "\n")
+
+def _is_striates(function: Callable[..., Any]) -> bool:
+    """Whether Striate defines the function, so that its values may change with the version."""
+    inner = function.func if isinstance(function, partial) else function
+    return str(getattr(inner, "__module__", "")).startswith("striate.")
+
+
+def _compute(
+    function: Callable[..., Any],
+    jobs: Sequence[Job],
+    journal: Journal,
+    executor: Executor | None,
+    cores: int,
+    progress: bool,
+) -> Results:
+    """Run the jobs that the journal lacks, and put their values in it."""
+    keys = [job_key(job) for job in jobs]
+    failures = {i: _reason(job) for i, job in enumerate(jobs) if isinstance(job, Exception)}
+    todo = [i for i, key in enumerate(keys) if i not in failures and key not in journal]
+    resumed = len(jobs) - len(todo) - len(failures)
+
+    # Cores go to separate jobs first, and only the spare ones to threads within a job.
+    workers = max(1, min(cores, len(todo)))
+    inner_threads = cores // workers if executor is None else 1
+    attempt = partial(_attempt, striate.__version__, function, inner_threads)
+    work = ((i, absolute_arguments(jobs[i])) for i in todo)
+    outcomes = imap(attempt, work, executor=executor, threads=workers, on_crash=_crashed)
+    with closing(outcomes):
+        shown = _with_progress(outcomes, len(jobs) - len(todo), len(jobs)) if progress else outcomes
+        try:
+            for index, value, error in shown:
+                if error is None:
+                    journal[keys[index]] = value
+                else:
+                    failures[index] = error
+        except (BrokenExecutor, CancelledError) as error:
+            raise OSError(
+                f"the executor failed ({_reason(error)}); run again to continue"
+            ) from error
+    return Results(dict(sorted(failures.items())), resumed, keys, journal)
 
 
 def _attempt(

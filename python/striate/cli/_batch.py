@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from striate.cli._files import add_overwrite_argument
+
 _FAILURES_SHOWN = 20
 
 
@@ -15,6 +17,7 @@ def add_batch_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--threads", type=int, metavar="N", help="default: every CPU")
     group.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler")
     group.add_argument("--restart", action="store_true", help="discard an earlier run's results")
+    add_overwrite_argument(parser)
     group.add_argument("--quiet", action="store_true", help="show no progress bar")
 
 

@@ -56,6 +56,7 @@ def run(args: argparse.Namespace) -> int:
             page=args.page,
             channel=args.channel,
             scale=args.scale,
+            overwrite=args.overwrite,
             **options,
         )
     return report(summary.failures, summary.rows, args.out)

@@ -15,7 +15,7 @@ from striate import batch
 from striate._optional import optional
 from striate.features._extractor import Extractor
 from striate.features._inputs import gather
-from striate.io import PathLike, check_outputs, read_mask, read_pixels, write_table
+from striate.io import PathLike, read_mask, read_pixels, write_table
 
 # The core computes in float32, so further digits would be noise.
 _DIGITS = ".7g"
@@ -51,6 +51,7 @@ def write_features(
     executor: Executor | None = None,
     threads: int | None = None,
     restart: bool = False,
+    overwrite: bool = False,
     progress: bool = False,
 ) -> Summary:
     """Write one row of features per image, continuing an earlier run if there was one.
@@ -71,7 +72,7 @@ def write_features(
         The feature sets and their settings.
     page, channel, scale : optional
         For the files that no manifest gives them for. See `striate.imread` and `Extractor`.
-    executor, threads, restart, progress : optional
+    executor, threads, restart, overwrite, progress : optional
         See `striate.batch.run`.
 
     Examples
@@ -85,7 +86,6 @@ def write_features(
     extractor = extractor or Extractor()
     _check_format(Path(out))
     sources = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else [*map(Path, inputs)]
-    check_outputs([out], sources)
     defaults = {"page": page, "channel": channel, "scale": float(scale)}
     listed = gather(sources, defaults)
 
@@ -103,10 +103,12 @@ def write_features(
         partial(_describe_file, extractor),
         listed.jobs,
         out=out,
+        sources=sources,
         settings={"table": "features", **asdict(extractor), **defaults},
         executor=executor,
         threads=threads,
         restart=restart,
+        overwrite=overwrite,
         progress=progress,
     ) as results:
         rows = (

@@ -8,6 +8,7 @@ from striate.io._archives import load_arrays, save_arrays
 from striate.io._images import imread, read_pixels
 from striate.io._listing import list_images
 from striate.io._masks import read_mask
+from striate.io._outputs import Outputs
 from striate.io._pages import MAX_PIXELS
 from striate.io._png import write_png
 from striate.io._rows import Row, Table
@@ -17,6 +18,7 @@ from striate.io._table_writer import write_table
 
 __all__ = [
     "MAX_PIXELS",
+    "Outputs",
     "PathLike",
     "Row",
     "Table",

@@ -7,9 +7,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from striate._arguments import checked
+
 PathLike = str | os.PathLike[str]
 
 
+@checked
 @contextmanager
 def atomic(path: PathLike) -> Iterator[Path]:
     """Yield a temporary path that takes the name `path` once the block has succeeded.
@@ -48,6 +51,7 @@ def atomic(path: PathLike) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
+@checked
 def check_outputs(outputs: Iterable[PathLike], inputs: Iterable[PathLike]) -> None:
     """Refuse outputs that would replace an input, a folder or a device.
 
