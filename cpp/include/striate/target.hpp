@@ -15,22 +15,10 @@
 
 #include "striate/api.hpp"
 #include "striate/execution.hpp"
+#include "striate/region.hpp"
 #include "striate/view.hpp"
 
 namespace striate {
-
-/// The scene's shape; non-zero selects a pixel. One with no data counts as not given.
-using Mask = View<const std::uint8_t>;
-
-/// The rectangle of `shape` whose first pixel is at row `top`, column `left`.
-struct Region {
-  Index top = 0;
-  Index left = 0;
-  Shape shape;
-};
-
-/// The smallest region that holds every selected pixel; of size 0 if there is none.
-STRIATE_API Region bounding_region(Mask mask);
 
 /// What the longer side of a scene spans when no scale is given: 1000 pixels at 32 per degree.
 inline constexpr double kDefaultDegrees = 31.25;

@@ -1,12 +1,18 @@
 // The hole that is being filled, with the border that its clone must match.
 #pragma once
 
-#include "target/layout.hpp"
+#include <cstdint>
+
+#include "image/plane.hpp"
+#include "image/rectangles.hpp"
 
 namespace striate::target {
 
-// Only `settled` pixels are matched.
-enum class State : std::uint8_t { hole, unusable, settled };
+enum class State : std::uint8_t {
+  hole,      // still to be filled
+  unusable,  // ignored, or tinted by the target
+  settled,   // background, or filled already; clones are matched to these pixels
+};
 
 struct Canvas {
   int channels = 1;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "image/reductions.hpp"
 #include "runtime/require.hpp"
 #include "target/gabrat.hpp"
 #include "target/opponent.hpp"
@@ -34,7 +35,7 @@ Shape analysed_shape(const Layout& layout) {
 }
 
 double square_degrees(const Layout& layout, const Picture& picture) {
-  const double covered = total(picture.target);
+  const double covered = sum_of(picture.target);
   const double pixels = covered / picture.target.size() * analysed_region(layout).shape.size();
   return pixels / layout.pixels_per_degree() / layout.pixels_per_degree();
 }

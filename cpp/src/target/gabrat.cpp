@@ -4,10 +4,11 @@
 #include <cmath>
 #include <numbers>
 
+#include "image/reductions.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
 #include "runtime/scratch.hpp"
-#include "target/kernels.hpp"
+#include "striate/local.hpp"
 
 namespace striate {
 namespace target {
@@ -48,24 +49,19 @@ const std::vector<Patch>& filters() {
   return table;
 }
 
-struct Point {
-  Index y;
-  Index x;
-};
-
 // The values about a point, less the point's own, so that a flat patch gives exactly zero.
 Patch patch_at(const Plane<float>& values, Point point) {
   Patch patch{};
   const auto [rows, columns] = values.shape();
-  const float centre = values(point.y, point.x);
+  const float centre = values(point.row, point.column);
   for (Index y = 0; y < kSide; ++y) {
-    const float* row = &values(mirrored(point.y + y - kRadius, rows), 0);
+    const float* row = &values(mirrored(point.row + y - kRadius, rows), 0);
     float* to = &patch[y * kSide];
-    if (point.x >= kRadius && point.x + kRadius < columns) {
-      for (Index x = 0; x < kSide; ++x) to[x] = row[point.x + x - kRadius] - centre;
+    if (point.column >= kRadius && point.column + kRadius < columns) {
+      for (Index x = 0; x < kSide; ++x) to[x] = row[point.column + x - kRadius] - centre;
     } else {
       for (Index x = 0; x < kSide; ++x)
-        to[x] = row[mirrored(point.x + x - kRadius, columns)] - centre;
+        to[x] = row[mirrored(point.column + x - kRadius, columns)] - centre;
     }
   }
   return patch;
@@ -73,7 +69,7 @@ Patch patch_at(const Plane<float>& values, Point point) {
 
 float response(const Patch& patch, int degrees) {
   const float* filter = filters()[(degrees + kHalfTurn) % kHalfTurn].data();
-  return std::abs(dispatch<Kernels>([&](auto k) { return k.dot(patch.data(), filter, kTaps); }));
+  return std::abs(static_cast<float>(dot_product(patch.data(), filter, kTaps)));
 }
 
 // The angle of the filter that answers most to the mask.
@@ -100,7 +96,7 @@ std::optional<int> outline_normal(const Patch& mask, std::optional<int> angles) 
 List<Point> outline_points(const Picture& picture) {
   const Shape shape = picture.target.shape();
   const Marks inside = mostly(picture.target, 0.5F);
-  Marks hidden = mostly(picture.ignored, 0);
+  Marks hidden = marks_above(picture.ignored, 0);
   dilate(hidden, kRadius);
 
   List<Point> all;
@@ -112,10 +108,10 @@ List<Point> outline_points(const Picture& picture) {
       bool on_outline = false;
       bool on_surround = false;
       for (const Point next : {Point{y - 1, x}, {y + 1, x}, {y, x - 1}, {y, x + 1}}) {
-        const Point at{mirrored(next.y, shape.rows), mirrored(next.x, shape.columns)};
-        if (inside(at.y, at.x) != 0) continue;
+        const Point at{mirrored(next.row, shape.rows), mirrored(next.column, shape.columns)};
+        if (inside(at.row, at.column) != 0) continue;
         on_outline = true;
-        on_surround = on_surround || picture.surround(at.y, at.x) > 0;
+        on_surround = on_surround || picture.surround(at.row, at.column) > 0;
       }
       if (on_outline) all.push_back({y, x});
       if (on_surround) by_surround.push_back({y, x});
@@ -139,7 +135,7 @@ Ratio ratio_at(const Picture& picture, Point point, std::optional<int> angles) {
     const Patch patch = patch_at(channel, point);
     along = std::hypot(along, response(patch, *normal));
     across = std::hypot(across, response(patch, *normal + kHalfTurn / 2));
-    noise += kRounding * std::abs(channel(point.y, point.x));
+    noise += kRounding * std::abs(channel(point.row, point.column));
   }
   // A diagonal outline has fewer pixels for its length than a level one.
   const double radians = *normal * kRadiansPerDegree;
@@ -184,7 +180,7 @@ double gabrat(const Image& scene, Mask target, const GabRatOptions& options, con
   const Shape shape = resampled_shape(region.shape, step);
   require_finite(scene, execution);
   const Survey levels = survey(cropped(scene, region), execution);
-  const Picture picture = resample_grey(scene, levels, layout, region, shape, execution);
+  const Picture picture = grey_picture(scene, levels, layout, region, shape, execution);
   const std::optional<double> ratio = outline_disruption(picture, options.angles, execution);
   if (!ratio) {
     refuse("GabRat has no outline to measure: the target is too small or thin at this scale, or ",

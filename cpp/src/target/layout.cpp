@@ -4,37 +4,9 @@
 #include <cmath>
 
 #include "runtime/require.hpp"
-#include "target/kernels.hpp"
+#include "runtime/scratch.hpp"
 
-namespace striate {
-
-Region bounding_region(Mask mask) {
-  Index top = mask.rows;
-  Index bottom = 0;
-  Index left = mask.columns;
-  Index right = 0;
-  dispatch<target::Kernels>([&](auto k) {
-    for (Index y = 0; y < mask.rows; ++y) {
-      const std::uint8_t* row = mask.row(y);
-      if (!k.any(row, mask.columns)) continue;
-      top = std::min(top, y);
-      bottom = y + 1;
-      // Runs of pixels are passed over at once, as far as they are clear.
-      constexpr Index kRun = 64;
-      Index first = 0;
-      while (first + kRun <= left && !k.any(row + first, kRun)) first += kRun;
-      while (first < left && row[first] == 0) ++first;
-      left = first;
-      Index end = mask.columns;
-      while (end - kRun >= right && !k.any(row + end - kRun, kRun)) end -= kRun;
-      while (end > right && row[end - 1] == 0) --end;
-      right = end;
-    }
-  });
-  return bottom == 0 ? Region{} : Region{top, left, {bottom - top, right - left}};
-}
-
-namespace target {
+namespace striate::target {
 namespace {
 
 Region joined(const Region& a, const Region& b) {
@@ -54,22 +26,6 @@ void require_positive(std::optional<double> value, const char* name) {
 void require_fit(Mask mask, Shape scene, const char* name) {
   require(mask.data == nullptr || mask.shape() == scene, name, " has size ", mask.shape(),
           ", but the scene has size ", scene);
-}
-
-Region grown(const Region& region, double margin, Shape limit) {
-  const auto pixels = static_cast<Index>(std::ceil(std::min(margin, double{kMaxSide})));
-  const Index top = std::max<Index>(region.top - pixels, 0);
-  const Index left = std::max<Index>(region.left - pixels, 0);
-  return {top,
-          left,
-          {std::min(bottom(region) + pixels, limit.rows) - top,
-           std::min(right(region) + pixels, limit.columns) - left}};
-}
-
-Image cropped(Image image, const Region& region) {
-  image.data += region.top * image.row_stride + region.left * image.column_stride;
-  image.shape = region.shape;
-  return image;
 }
 
 Layout::Layout(Shape scene, Mask target, const Viewing& viewing, Target need)
@@ -127,5 +83,4 @@ void Layout::roles(Index y, Index left, Index count, Role* out) const {
   paint(viewing_.ignore, true, Role::ignored);
 }
 
-}  // namespace target
-}  // namespace striate
+}  // namespace striate::target

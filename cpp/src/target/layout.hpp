@@ -1,26 +1,16 @@
 // Which pixels of a scene are target, surround and ignored: a Viewing, checked and applied.
 #pragma once
 
-#include "runtime/index.hpp"
+#include "image/rectangles.hpp"
 #include "striate/target.hpp"
-#include "target/grids.hpp"
 
 namespace striate::target {
 
 // The scale at which filters given in pixels are meant.
 inline constexpr double kReferencePixelsPerDegree = 32;
 
-inline Index bottom(const Region& region) { return region.top + region.shape.rows; }
-inline Index right(const Region& region) { return region.left + region.shape.columns; }
-inline Index longer(Shape shape) { return shape.rows > shape.columns ? shape.rows : shape.columns; }
-
 // A mask that is given must have the scene's shape.
 void require_fit(Mask mask, Shape scene, const char* name);
-
-// `region` with a margin on every side, within a picture of shape `limit`.
-Region grown(const Region& region, double margin, Shape limit);
-
-Image cropped(Image image, const Region& region);
 
 class Layout {
  public:
@@ -30,6 +20,7 @@ class Layout {
   [[nodiscard]] Shape scene() const { return scene_; }
   [[nodiscard]] double pixels_per_degree() const { return pixels_per_degree_; }
   [[nodiscard]] Region target_region() const { return target_region_; }
+  [[nodiscard]] bool ignores() const { return viewing_.ignore.data != nullptr; }
   // Holds the target and all of its surround.
   [[nodiscard]] Region window() const { return window_; }
 
@@ -44,7 +35,7 @@ class Layout {
   Viewing viewing_;
   double pixels_per_degree_ = 0;
   Region target_region_;
-  Region reach_;
+  Region reach_;  // the surround lies within this
   Region window_;
 };
 

@@ -5,6 +5,7 @@
 #include "image/pixels.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
+#include "target/layout.hpp"
 #include "target/membrane.hpp"
 #include "target/sources.hpp"
 
@@ -80,11 +81,11 @@ Region holes_within(const Plane<State>& states, const Region& region) {
 }
 
 // Copies the piece's holes from `clone`, and adds a membrane that meets their border.
-void heal(Canvas& canvas, const Region& piece, const Sources& sources, const float* clone,
+void heal(Canvas& canvas, const Region& piece, const Sources& sources, Point clone,
           const Execution& execution) {
   const Region frame = with_border(piece, canvas.states.shape());
   const auto cloned = [&](Index y, Index x) {
-    return clone + sources.offset(y - piece.top, x - piece.left);
+    return sources.pixel(clone.row + y - piece.top, clone.column + x - piece.left);
   };
   const auto for_each_hole = [&](const auto& use) {
     for (Index y = piece.top; y < bottom(piece); ++y) {
@@ -112,12 +113,13 @@ void heal(Canvas& canvas, const Region& piece, const Sources& sources, const flo
   });
 }
 
-void fill(Canvas& canvas, const Sources& sources, const Region& region,
-          const Execution& execution) {
+// Clones the holes within `region` at once if some place is large enough, and else in halves.
+void clone_into(Canvas& canvas, const Sources& sources, const Region& region,
+                const Execution& execution) {
   const Region piece = holes_within(canvas.states, region);
   if (piece.shape.size() == 0) return;
-  if (const float* clone = sources.best_clone(canvas, piece, execution)) {
-    return heal(canvas, piece, sources, clone, execution);
+  if (const std::optional<Point> clone = sources.best_clone(canvas, piece, execution)) {
+    return heal(canvas, piece, sources, *clone, execution);
   }
   Region first = piece;
   Region second = piece;
@@ -130,8 +132,8 @@ void fill(Canvas& canvas, const Sources& sources, const Region& region,
     second.left += first.shape.columns;
     second.shape.columns -= first.shape.columns;
   }
-  fill(canvas, sources, first, execution);
-  fill(canvas, sources, second, execution);
+  clone_into(canvas, sources, first, execution);
+  clone_into(canvas, sources, second, execution);
 }
 
 }  // namespace
@@ -155,18 +157,23 @@ void paint_out(const Image& scene, Mask target, Stack<double> out, const Viewing
     read_channels(cropped(scene, site.frame), y, levels, canvas(y, 0));
   }
   const Region piece{hole.top - site.frame.top, hole.left - site.frame.left, hole.shape};
-  fill(canvas, sources, piece, execution);
+  clone_into(canvas, sources, piece, execution);
 
   // The membrane may overshoot; a fill never leaves the range of the background.
   constexpr float kMost = std::numeric_limits<float>::max();
   float low[] = {kMost, kMost, kMost};
   float high[] = {-kMost, -kMost, -kMost};
-  sources.widen(low, high);
-  for (Index i = 0; i < shape.size(); ++i) {
-    for (int c = 0; c < channels && site.states[i] == State::settled; ++c) {
-      low[c] = std::min(low[c], canvas.values[i * channels + c]);
-      high[c] = std::max(high[c], canvas.values[i * channels + c]);
+  const auto widen = [&](const float* pixel) {
+    for (int c = 0; c < channels; ++c) {
+      low[c] = std::min(low[c], pixel[c]);  // in this order, NaN changes neither
+      high[c] = std::max(high[c], pixel[c]);
     }
+  };
+  for (Index y = 0; y < site.reach.shape.rows; ++y) {
+    for (Index x = 0; x < site.reach.shape.columns; ++x) widen(sources.pixel(y, x));
+  }
+  for (Index i = 0; i < shape.size(); ++i) {
+    if (site.states[i] == State::settled) widen(&canvas.values[i * channels]);
   }
   for (Index y = 0; y < hole.shape.rows; ++y) {
     for (Index x = 0; x < hole.shape.columns; ++x) {

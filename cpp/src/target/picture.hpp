@@ -3,14 +3,17 @@
 
 #include <functional>
 
+#include "image/morphology.hpp"
 #include "image/pixels.hpp"
 #include "target/layout.hpp"
 
 namespace striate::target {
 
 struct Picture {
-  List<Plane<float>> channels;  // ignored pixels have no share in these; 0 if all were
-  Plane<float> target;          // the share of each pixel's area with this role
+  // Ignored pixels of the scene have no share in these. Where all were ignored, the value is 0.
+  List<Plane<float>> channels;
+  // The share of each pixel's area that has this role.
+  Plane<float> target;
   Plane<float> surround;
   Plane<float> ignored;
 
@@ -18,18 +21,21 @@ struct Picture {
   [[nodiscard]] Marks outside() const;
 };
 
-// Writes one channel of the region's row y.
-using RowReader = std::function<void(Index y, int channel, float* out)>;
+// The pixels whose `share` is above `fraction` of the largest, so that a tiny target keeps some.
+Marks mostly(const Plane<float>& share, float fraction);
 
 // `region` at `step` of the scene's pixels to each new one. Refuses too large an enlargement.
 Shape resampled_shape(Shape region, double step);
 
-// Each new pixel is the mean over its own area, or over one old pixel's if that is larger.
-Picture resample(const Layout& layout, const Region& region, Shape shape, int channels,
-                 const RowReader& read, const Execution& execution);
+// Writes one channel of the region's row y.
+using ChannelReader = std::function<void(Index y, int channel, float* out)>;
 
-// One channel: the grey values as read_row gives them.
-Picture resample_grey(const Image& scene, const Survey& levels, const Layout& layout,
-                      const Region& region, Shape shape, const Execution& execution);
+// Brings `region` of a scene with one or three channels to `shape`, by image/resample.hpp.
+Picture make_picture(const Layout& layout, const Region& region, Shape shape, int channels,
+                     const ChannelReader& read, const Execution& execution);
+
+// The same for one channel: the grey values, as read_row gives them.
+Picture grey_picture(const Image& scene, const Survey& levels, const Layout& layout,
+                     const Region& region, Shape shape, const Execution& execution);
 
 }  // namespace striate::target

@@ -1,5 +1,6 @@
 #include "target/rarity.hpp"
 
+#include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
 
@@ -38,14 +39,17 @@ Whitening fit_whitening(const Picture& opponent, const Marks& surround) {
   });
   const auto& [count, sums, products] = moments;
   Whitening whitening{};
-  double lower[3][3] = {};
+  Eigen::Matrix3d covariance = Eigen::Matrix3d::Identity();
   for (int a = 0; a < 3; ++a) {
     whitening.mean[a] = static_cast<float>(origin[a] + sums[a] / count);
     for (int b = 0; b <= a; ++b) {
-      double rest = (products[a][b] - sums[a] * sums[b] / count) / count + (a == b ? 1 : 0);
-      for (int k = 0; k < b; ++k) rest -= lower[a][k] * lower[b][k];
-      lower[a][b] = a == b ? std::sqrt(rest) : rest / lower[b][b];
-      const double scaled = kBandwidth * lower[a][b];
+      covariance(a, b) += (products[a][b] - sums[a] * sums[b] / count) / count;
+    }
+  }
+  const Eigen::Matrix3d lower = covariance.llt().matrixL();
+  for (int a = 0; a < 3; ++a) {
+    for (int b = 0; b <= a; ++b) {
+      const double scaled = kBandwidth * lower(a, b);
       whitening.factor[a][b] = static_cast<float>(a == b ? 1 / scaled : scaled);
     }
   }

@@ -1,50 +1,45 @@
-// The pixels that may be cloned, and the search among them.
+// The pixels that may be cloned into a hole, and the search for the best place among them.
 #pragma once
 
+#include <optional>
+
+#include "image/morphology.hpp"
 #include "image/pixels.hpp"
+#include "striate/local.hpp"
 #include "target/canvas.hpp"
-#include "target/clone_kernels.hpp"
 
 namespace striate::target {
 
 class Sources {
  public:
-  // `usable` has the image's shape, and marks some pixel.
+  // `usable` has the image's shape, and marks at least one pixel. `hole` is the largest piece.
   Sources(const Image& image, const Survey& levels, const Marks& usable, Shape hole,
           const Execution& execution);
 
-  // The first pixel of the best clone for `piece`. Null if there is too little choice, which never
-  // happens to a single pixel.
-  [[nodiscard]] const float* best_clone(const Canvas& canvas, const Region& piece,
-                                        const Execution& execution) const;
+  // The top left corner of the best clone for the holes in `piece`. Empty if too few places are
+  // large enough, which never happens to a single pixel.
+  [[nodiscard]] std::optional<Point> best_clone(const Canvas& canvas, const Region& piece,
+                                                const Execution& execution) const;
 
-  // From a pixel to another, in floats. A pixel that is no source, or in the margin, is NaN.
-  [[nodiscard]] Index offset(Index down, Index across) const {
-    return down * values_.shape().columns + across * channels_;
+  // A pixel's channels. They are NaN if it is not usable, or lies just outside the image.
+  [[nodiscard]] const float* pixel(Index y, Index x) const {
+    return &values_(y + margin_, (x + margin_) * channels_);
   }
-
-  // Widens each channel's range to hold every source.
-  void widen(float* low, float* high) const;
 
  private:
-  struct Place {
-    Index y;
-    Index x;
-  };
-  class Samples;
+  struct Candidate;
+  struct Probe;
 
-  [[nodiscard]] const float* pixel(Place at) const {
-    return &values_[offset(at.y + margin_, at.x + margin_)];
-  }
-  [[nodiscard]] bool all_source(Place corner, Shape piece) const;
-  [[nodiscard]] Choice slide(Choice choice, const Probe& probe, Shape piece) const;
+  [[nodiscard]] bool all_usable(Point corner, Shape piece) const;
+  [[nodiscard]] double misfit(const Probe& probe, Point corner, Index step) const;
+  [[nodiscard]] Candidate slide(Candidate best, const Probe& probe, Shape piece) const;
 
   int channels_;
   Shape shape_;
   Index margin_;
   Plane<float> values_;
-  Plane<std::int32_t> sources_before_;  // a summed-area table
-  List<Place> corners_;                 // sources, spread evenly
+  Plane<std::int32_t> usable_before_;  // a summed-area table: the count above and left of a pixel
+  List<Point> corners_;                // usable pixels, spread evenly
 };
 
 }  // namespace striate::target

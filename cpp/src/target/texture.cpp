@@ -5,10 +5,11 @@
 #include <functional>
 #include <limits>
 
+#include "image/reductions.hpp"
+#include "image/row_kernels.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/scratch.hpp"
 #include "striate/log_gabor.hpp"
-#include "target/kernels.hpp"
 
 namespace striate::target {
 namespace {
@@ -26,11 +27,6 @@ constexpr double kLeastDeviation = 0.1;
 // clutter.
 constexpr Index kClearance = 8;
 
-struct TextureWorkspace {
-  std::optional<BankPlan> plan;
-  Buffer<float> energies;
-};
-
 Plane<float> clear_surround(const Picture& picture, const Marks& surround) {
   Marks marks = picture.outside();
   std::uint8_t* const near = &marks[0];
@@ -43,9 +39,9 @@ Plane<float> clear_surround(const Picture& picture, const Marks& surround) {
   return as_weights(bounding_region(marks.view()).shape.size() > 0 ? marks : surround);
 }
 
-double oddness(Stack<const float> energies, const Average& target, const Plane<float>& weights,
+double oddness(Stack<const float> energies, const WeightedMean& target, const Plane<float>& weights,
                const Execution& execution) {
-  const Average surround(weights);
+  const WeightedMean surround(weights);
   const Plane<float> counts = patch_sums(&weights[0], weights, kPatchRadius);
   double sum = 0;
   for (Index o = 0; o < kOrientations; ++o) {
@@ -53,7 +49,7 @@ double oddness(Stack<const float> energies, const Average& target, const Plane<f
     Plane<float> levels = patch_sums(energies[o].data, weights, kPatchRadius);
     const Index size = levels.size();
     for (Index i = 0; i < size; ++i) levels[i] /= std::max(counts[i], 1.0F);
-    dispatch<Kernels>([&](auto kernels) { kernels.logarithm(&levels[0], kFaintEnergy, size); });
+    dispatch<RowKernels>([&](auto kernels) { kernels.logarithm(&levels[0], kFaintEnergy, size); });
     const auto mean = static_cast<float>(surround(&levels[0]));
     for (Index i = 0; i < size; ++i) levels[i] = (levels[i] - mean) * (levels[i] - mean);
     const double offset = std::log(target(energies[o].data) + kFaintEnergy) - mean;
@@ -69,15 +65,14 @@ Texture texture(const Picture& opponent, const Marks& target, const Marks& surro
   const Shape shape = target.shape();
   const Plane<float> inside = as_weights(target);
   const Plane<float> around = clear_surround(opponent, surround);
-  const Average over_target(inside);
-  const Average over_surround(around);
+  const WeightedMean over_target(inside);
+  const WeightedMean over_surround(around);
   static const LogGaborBank bank{.wavelengths = {kWavelengths.begin(), kWavelengths.end()},
                                  .orientations = kOrientations};
-  const Lease<TextureWorkspace> workspace;
-  std::optional<BankPlan>& plan = workspace->plan;
+  thread_local std::optional<BankPlan> plan;  // kept, since a table of scenes has one shape
   if (!plan || plan->shape() != shape) plan.emplace(bank, shape, execution);
-  const Stack<float> energies(workspace->energies.reserve(bank.filters() * shape.size()),
-                              bank.filters(), shape);
+  const Buffer<float> memory(bank.filters() * shape.size());
+  const Stack<float> energies(memory.data(), bank.filters(), shape);
 
   Texture result;
   for (int channel = 0; channel < 3; ++channel) {

@@ -20,7 +20,7 @@ void viewed_grey(const Image& scene, Mask target, const Viewing& viewing, View<d
   require(out.shape() == shape, "the output must be ", shape, ", not ", out.shape());
   const target::Layout layout(scene.shape, target, viewing, target::Layout::Target::optional);
   const Survey levels = survey(scene, execution);
-  const auto picture = resample_grey(scene, levels, layout, layout.window(), shape, execution);
+  const auto picture = grey_picture(scene, levels, layout, layout.window(), shape, execution);
   parallel_for(shape.rows, execution, [&](Index y, int) {
     for (Index x = 0; x < shape.columns; ++x) {
       const bool shown = picture.target(y, x) + picture.surround(y, x) > 0;

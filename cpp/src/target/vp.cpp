@@ -1,23 +1,18 @@
 // Equations 23-25: the features of a scene's patterns, and of the same patterns in its empty scene.
 #include "striate/vp.hpp"
 
+#include "image/reductions.hpp"
 #include "local/internal.hpp"
 #include "rgff/checks.hpp"
 #include "rgff/maps.hpp"
 #include "rgff/measures.hpp"
-#include "target/windows.hpp"
+#include "target/vp_windows.hpp"
 
 namespace striate::rgff {
 namespace {
 
 constexpr Index kBatchBytes = Index{256} << 20;
 constexpr Index kLeastBatch = 3;
-
-struct PatternWorkspace {
-  Buffer<float> planes;
-  Buffer<float> rows;
-  std::vector<float> largest;
-};
 
 // The sums of saturated responses (equations 23 and 24) for some groups of filters, in one image.
 // Magnitudes are summed over each group, or into one total for equation 25.
@@ -35,9 +30,7 @@ class SaturatedPatterns {
     }
     const Shape shape = plan.shape();
     const Index planes = one_total ? 2 * std::ssize(groups) + 2 : 3 * std::ssize(groups);
-    planes_ = {workspace_->planes.reserve(planes * shape.size()), planes, shape};
-    const Shape rows{3 * worker_count(execution), round_up(shape.columns, kMaxLanes)};
-    rows_ = {workspace_->rows.reserve(rows.size()), rows};
+    planes_ = {memory_.reserve(planes * shape.size()), planes, shape};
   }
 
   void filter(const Spectrum& spectrum, double luminance) {
@@ -57,11 +50,10 @@ class SaturatedPatterns {
 
   // Equation 23. Returns its largest value.
   float magnitude(Index group, View<float> out) {
-    std::vector<float>& largest = workspace_->largest;
-    largest.resize(out.rows);
+    List<float> largest(out.rows);
     on_rows([&](auto k, Index y, Index columns) {
       k.magnitude(even(group).row(y), odd(group).row(y), columns, out.row(y));
-      largest[y] = k.copy(out.row(y), columns, out.row(y)).largest;
+      largest[y] = peak_of(out.row(y), columns);
     });
     return *std::max_element(largest.begin(), largest.end());
   }
@@ -111,9 +103,11 @@ class SaturatedPatterns {
   void add_tile(const Tile& tile, float gain) const {
     const std::vector<Index>& groups = groups_of_[tile.filter];
     const Index columns = tile.shape.columns;
-    float* own_even = rows_.row(3 * tile.worker);
-    float* own_odd = own_even + rows_.stride;
-    float* own_total = own_odd + rows_.stride;
+    // A filter that serves several groups is saturated once, into these rows.
+    const Buffer<float> own(3 * columns);
+    float* own_even = own.data();
+    float* own_odd = own_even + columns;
+    float* own_total = own_odd + columns;
     dispatch<Kernels>([&](auto k) {
       for (Index row = 0; row < tile.shape.rows; ++row) {
         const Index y = tile.top + row;
@@ -125,7 +119,7 @@ class SaturatedPatterns {
           saturate(even(groups[0]).row(y), odd(groups[0]).row(y), total(groups[0]).row(y));
           continue;
         }
-        std::fill_n(own_even, 3 * rows_.stride, 0.F);
+        std::fill_n(own_even, 3 * columns, 0.F);
         saturate(own_even, own_odd, one_total_ ? total(0).row(y) : own_total);
         for (const Index group : groups) {
           k.add(own_even, columns, even(group).row(y));
@@ -141,9 +135,10 @@ class SaturatedPatterns {
   std::span<const int> active_;
   bool one_total_;
   const Execution& execution_;
-  Lease<PatternWorkspace> workspace_;
+  Buffer<float> memory_;
+  // Even and odd sums for each group, then the totals. The published method has one plane more,
+  // for each pattern's share of the total.
   Stack<float> planes_;
-  View<float> rows_;
 };
 
 std::vector<int> union_of(std::span<const std::vector<int>> groups, int filters) {
@@ -159,10 +154,11 @@ std::vector<int> union_of(std::span<const std::vector<int>> groups, int filters)
 }
 
 // Takes the empty scene's spreads, and then pairs every feature but T2 by rank.
-void pair_textures(PatternDifference& pattern, const Spread& spread, const Execution& execution) {
+void pair_textures(PatternDifference& pattern, const WindowDeviation& deviation,
+                   const Execution& execution) {
   parallel_for(kFeatureCount, execution, [&](Index k, int) {
-    pattern.spreads[k] = spread(pattern.empty[k]);
-    if (k == 1) return;
+    pattern.spreads[k] = deviation(pattern.empty[k]);
+    if (k == 1) return;  // T2, the energy
     std::sort(pattern.scene[k].begin(), pattern.scene[k].end());
     std::sort(pattern.empty[k].begin(), pattern.empty[k].end());
   });
@@ -213,8 +209,8 @@ std::vector<PatternDifference> compare_patterns(const Spectrum& scene, const Spe
     }
   }
   if (!options.published()) {
-    const Spread spread(blank, execution);
-    for (PatternDifference& pattern : differences) pair_textures(pattern, spread, execution);
+    const WindowDeviation deviation(blank, execution);
+    for (PatternDifference& pattern : differences) pair_textures(pattern, deviation, execution);
   }
   return differences;
 }

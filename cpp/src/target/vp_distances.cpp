@@ -1,7 +1,7 @@
 // Equations 26 and 27: from the features of two scenes to the terms of VP_T.
 #include "rgff/measures.hpp"
 #include "runtime/require.hpp"
-#include "target/windows.hpp"
+#include "target/vp_windows.hpp"
 
 namespace striate::rgff {
 namespace {
@@ -98,7 +98,7 @@ double light_contribution(const Image& scene, const Image& empty, const Options&
   if (with.constant() && without.constant()) return 0;
   require_luminance(with.mean);
   const std::vector<float> ground = window_light(empty, without, with.mean, execution);
-  const double spread = std::hypot(Spread(blank, execution)(ground), kLeastLightSpread);
+  const double spread = std::hypot(WindowDeviation(blank, execution)(ground), kLeastLightSpread);
   return kLightWeight * masked_difference(window_light(scene, with, with.mean, execution), ground,
                                           spread, options.exponent.value_or(kExponent));
 }

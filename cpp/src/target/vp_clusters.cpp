@@ -1,5 +1,6 @@
 // The patterns on which the standard VP_T compares a pair of scenes.
 #include "image/pixels.hpp"
+#include "image/plane.hpp"
 #include "rgff/measures.hpp"
 #include "rgff/stages.hpp"
 #include "runtime/require.hpp"
@@ -8,17 +9,10 @@
 namespace striate::rgff {
 namespace {
 
-constexpr Index kGridPoints = 2048;
-
-struct BlendWorkspace {
-  Buffer<float> planes;
-  Buffer<float> largest;
-  Spectrum spectrum;
-};
+constexpr Index kRegularPoints = 2048;
 
 // empty + k (scene - empty), less its mean, with k such that the largest change is one mean.
-View<const float> at_unit_contrast(const Image& scene, const Image& empty,
-                                   BlendWorkspace& workspace, const Execution& execution) {
+Plane<float> at_unit_contrast(const Image& scene, const Image& empty, const Execution& execution) {
   const Survey with = survey(scene, execution);
   const Survey without = survey(empty, execution);
   const double unit =
@@ -28,11 +22,12 @@ View<const float> at_unit_contrast(const Image& scene, const Image& empty,
   const auto shift = static_cast<float>(std::clamp((with.mean - without.mean) / unit, -1e9, 1e9));
 
   const Shape shape = scene.shape;
-  const Stack<float> planes(workspace.planes.reserve(2 * shape.size()), 2, shape);
-  float* largest = workspace.largest.reserve(shape.rows);
+  Plane<float> blend(shape);
+  Plane<float> grounds(shape);
+  List<float> largest(shape.rows);
   for_rows(shape, execution, [&](Index y, int) {
-    float* change = planes[0].row(y);
-    float* ground = planes[1].row(y);
+    float* change = &blend(y, 0);
+    float* ground = &grounds(y, 0);
     read_row(scene, y, with, change);
     read_row(empty, y, without, ground);
     for (Index x = 0; x < shape.columns; ++x) ground[x] *= empty_gain;
@@ -40,17 +35,13 @@ View<const float> at_unit_contrast(const Image& scene, const Image& empty,
     largest[y] = dispatch<Kernels>(
         [&](auto k) { return k.largest_difference({change, ground, false, 1}, shape.columns); });
   });
-  const float gain = reciprocal(*std::max_element(largest, largest + shape.rows));
-  for_runs(shape.size(), 1 << 17, execution, [&](Index first, Index last, int) {
-    float* blend = planes[0].data;
-    const float* ground = planes[1].data;
-    for (Index i = first; i < last; ++i) blend[i] = ground[i] + gain * (blend[i] - ground[i]);
-  });
-  return planes[0];
+  const float gain = reciprocal(std::ranges::max(largest));
+  for (Index i = 0; i < shape.size(); ++i) blend[i] = grounds[i] + gain * (blend[i] - grounds[i]);
+  return blend;
 }
 
-std::vector<Point> grid(Shape shape) {
-  const double spacing = std::sqrt(static_cast<double>(shape.size()) / kGridPoints);
+std::vector<Point> regular_points(Shape shape) {
+  const double spacing = std::sqrt(static_cast<double>(shape.size()) / kRegularPoints);
   const auto along = [&](Index side) {
     return std::clamp<Index>(std::llround(static_cast<double>(side) / spacing), 1, side);
   };
@@ -71,20 +62,17 @@ Clusters target_clusters(const BankPlan& plan, const Image& scene, const Image& 
                          const Execution& execution) {
   require(scene.shape == empty.shape, "the scene is ", scene.shape, ", but the empty scene is ",
           empty.shape);
-  const Lease<BlendWorkspace> workspace;
-  workspace->spectrum.analyse(plan, at_unit_contrast(scene, empty, *workspace, execution),
-                              execution);
+  const Spectrum spectrum(plan, at_unit_contrast(scene, empty, execution).view(), execution);
 
   // Points that are known beforehand save a pass through the bank.
-  const std::vector<Point> points = grid(scene.shape);
+  const std::vector<Point> points = regular_points(scene.shape);
   const Index count = std::ssize(points);
   std::vector<float> energies(plan.filters() * count);
-  const Activity activity =
-      scan(workspace->spectrum, {.most = 1}, execution, [&](const EnergyMap& map) {
-        for (Index p = 0; p < count; ++p) {
-          energies[map.filter * count + p] = map.values(points[p].row, points[p].column);
-        }
-      });
+  const Activity activity = scan(spectrum, {.most = 1}, execution, [&](const EnergyMap& map) {
+    for (Index p = 0; p < count; ++p) {
+      energies[map.filter * count + p] = map.values(points[p].row, points[p].column);
+    }
+  });
   FeatureTable table{{active_filters(activity), points, {}, {}}, kEnergy, {}};
   for (const int filter : table.fixations.filters) {
     const auto first = energies.begin() + filter * count;

@@ -18,20 +18,21 @@ struct PatternSums {
   Index filters = 0;
 };
 
+// T1-T5 in each window.
 FeatureLists window_features(const PatternSums& pattern, const Execution& execution);
 
 // Each window's mean light l, in units of `luminance`, as l / (1 + |l|).
 std::vector<float> window_light(const Image& image, const Survey& levels, double luminance,
                                 const Execution& execution);
 
-// The standard deviation of a feature over the windows, but for those that a blank reaches.
-class Spread {
+// The standard deviation of a feature over the windows, leaving out those that a blank reaches.
+class WindowDeviation {
  public:
-  Spread(Blank blank, const Execution& execution);
+  WindowDeviation(Blank blank, const Execution& execution);
   double operator()(std::span<const float> values) const;
 
  private:
-  std::vector<std::uint8_t> counted_;  // empty: all
+  std::vector<std::uint8_t> counted_;  // 1 for each window that counts; empty if all do
 };
 
 }  // namespace striate::rgff

@@ -1,0 +1,129 @@
+#include "target/vp_windows.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "image/plane.hpp"
+#include "image/resample.hpp"
+#include "rgff/kernels.hpp"
+#include "runtime/parallel.hpp"
+#include "runtime/require.hpp"
+#include "runtime/scratch.hpp"
+
+namespace striate::rgff {
+namespace {
+
+constexpr Index kCell = 8;
+// Each pass of [1 2 1] / 4 adds half a squared cell to a window's variance.
+constexpr int kTexturePasses = 2;  // sigma is 8 pixels
+constexpr int kLightPasses = 4;    // 12 pixels, which passes what the coarsest filter does not
+// Energy too faint to see (a contrast of 0.4%). Without it, rounding would give a blank a texture.
+constexpr float kFaintEnergy = 0.01F;
+// A window counts toward the spread if it holds no more blank than the clearest one, plus this.
+constexpr float kMostBlank = 0.05F;
+
+void blur_line(float* values, Index count, Index stride) {
+  float before = values[0];
+  for (Index i = 0; i < count; ++i) {
+    const float own = values[i * stride];
+    values[i * stride] = (before + 2 * own + values[std::min(i + 1, count - 1) * stride]) / 4;
+    before = own;
+  }
+}
+
+// The windows' means of some quantities, whose rows come from `source`.
+List<Plane<float>> window_means(Shape shape, Index quantities, int passes, const RowSource& source,
+                                const Execution& execution) {
+  const Shape cells{ceil_div(shape.rows, kCell), ceil_div(shape.columns, kCell)};
+  List<Plane<float>> means(quantities, Plane<float>(cells));
+  List<View<float>> views;
+  for (Plane<float>& mean : means) views.push_back(mean.view());
+  resample(shape, source, views, execution, Borders::whole_pixels);
+  for (Plane<float>& mean : means) {
+    for (int pass = 0; pass < passes; ++pass) {
+      for (Index y = 0; y < cells.rows; ++y) blur_line(&mean(y, 0), cells.columns, 1);
+      for (Index x = 0; x < cells.columns; ++x) blur_line(&mean[x], cells.rows, cells.columns);
+    }
+  }
+  return means;
+}
+
+}  // namespace
+
+void require_one_size(Shape scene, Shape empty, Blank blank) {
+  require(blank.data == nullptr || blank.shape() == scene, "the scene is ", scene,
+          ", but the mask of blank places is ", blank.shape());
+  require(scene == empty, "the scene is ", scene, ", but the empty scene is ", empty);
+}
+
+void require_luminance(double mean) {
+  require(mean > 0, "the scene's mean is ", mean,
+          "; contrast needs luminances, whose mean is positive");
+}
+
+FeatureLists window_features(const PatternSums& pattern, const Execution& execution) {
+  const Shape shape = pattern.energy.shape();
+  const float gain = 1 / static_cast<float>(pattern.filters);
+  const auto source = [&](Index y, View<float> rows) {
+    std::fill_n(rows.data, rows.shape().size(), 0.F);
+    dispatch<Kernels>([&](auto k) {
+      k.add_moments(pattern.even.row(y), pattern.odd.row(y), pattern.energy.row(y), gain,
+                    kFaintEnergy, shape.columns, rows.data);
+    });
+  };
+  // For the filters' mean energy u: the magnitude of their mean response, u, u^2 and u ln u.
+  const List<Plane<float>> means = window_means(shape, 4, kTexturePasses, source, execution);
+
+  const Index count = means[0].size();
+  FeatureLists features;
+  for (std::vector<float>& feature : features) feature.resize(count);
+  for (Index i = 0; i < count; ++i) {
+    const float mean = means[1][i];
+    const float variance = std::max(means[2][i] - mean * mean, 0.F);
+    features[0][i] = means[0][i] / mean;
+    features[1][i] = mean;
+    features[2][i] = std::sqrt(variance);
+    features[3][i] = variance / mean;
+    features[4][i] = std::log(mean) - means[3][i] / mean;
+  }
+  return features;
+}
+
+std::vector<float> window_light(const Image& image, const Survey& levels, double luminance,
+                                const Execution& execution) {
+  const auto source = [&](Index y, View<float> row) { read_row(image, y, levels, row.data); };
+  const List<Plane<float>> means = window_means(image.shape, 1, kLightPasses, source, execution);
+  std::vector<float> light(means[0].size());
+  for (Index i = 0; i < std::ssize(light); ++i) {
+    const double level = levels.mean + levels.scale * means[0][i];
+    light[i] = static_cast<float>(level / (luminance + std::abs(level)));
+  }
+  return light;
+}
+
+WindowDeviation::WindowDeviation(Blank blank, const Execution& execution) {
+  if (blank.data == nullptr) return;
+  const auto source = [&](Index y, View<float> row) {
+    for (Index x = 0; x < blank.columns; ++x) row(0, x) = blank(y, x) != 0 ? 1.F : 0.F;
+  };
+  const Plane<float> shares = window_means(blank.shape(), 1, kLightPasses, source, execution)[0];
+  const std::span all(&shares[0], shares.size());
+  const float most = *std::min_element(all.begin(), all.end()) + kMostBlank;
+  for (const float share : all) counted_.push_back(share <= most ? 1 : 0);
+}
+
+double WindowDeviation::operator()(std::span<const float> values) const {
+  double count = 0;
+  double sum = 0;
+  double squares = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!counted_.empty() && counted_[i] == 0) continue;
+    const double value = values[i];
+    count += 1;
+    sum += value;
+    squares += value * value;
+  }
+  return std::sqrt(std::max(squares - sum * sum / count, 0.0) / count);
+}
+
+}  // namespace striate::rgff
