@@ -17,7 +17,7 @@ from PIL import Image
 from skimage import color, data, transform
 
 import striate
-from striate import gtt, rgff, target
+from striate import rgff, target
 
 SHAPES = (61, 96), (600, 901)
 os.environ["STRIATE_THREADS"] = "1"
@@ -32,31 +32,14 @@ def box_in(shape):
 def python_calls(image):
     bank, mask = striate.LogGaborBank(), box_in(image.shape)
     runs = image.ravel()[: image.size // 8 * 8].reshape(-1, 8)
-    distances = np.abs(image[:, :1] - image[:, 0]).astype(float)
-    peaks, marked = striate.local_peaks(image), np.where(mask, np.float32(1), image)
     return {
-        "responses": lambda: bank.responses(image),
         "energy": lambda: bank.energy(image),
         "pooled_energy": lambda: bank.pooled_energy(image),
-        "transfer": lambda: bank.transfer(image.shape),
         "phase_congruency": lambda: striate.phase_congruency(image),
         "jet": lambda: striate.jet(image, 2),
-        "basic_image_features": lambda: striate.basic_image_features(image, 2),
-        "classify": lambda: gtt.classify(image, 2),
-        "bif_columns": lambda: striate.bif.bif_columns(image),
-        "iconize": lambda: gtt.iconize(image, 3, norm="range"),
-        "patch_icons": lambda: gtt.patch_icons(image[:, :15], 3, "range"),
         "decompose": lambda: rgff.decompose(image),
-        "local_peaks": lambda: striate.local_peaks(image),
-        "disk_statistics": lambda: striate.disk_statistics(image, peaks, 5),
         "find_mode": lambda: striate.find_mode(runs),
-        "minimax_distances": lambda: striate.minimax_distances(distances),
-        "minimax_clusters": lambda: striate.minimax_clusters(distances),
-        "gabrat": lambda: target.gabrat(image, mask),
         "distinctness": lambda: target.distinctness(image, mask),
-        "empty_scene": lambda: target.empty_scene(image, mask),
-        "changed_mask": lambda: target.changed_mask(marked, image),
-        "vp": lambda: target.vp(marked, image),
     }
 
 

@@ -26,10 +26,8 @@ CALLS = {
     "phase_congruency": "striate.phase_congruency(image)",
     "jet": "striate.jet(image, 4)",
     "basic_image_features": "striate.basic_image_features(image, 4)",
-    "local_peaks": "striate.local_peaks(image[..., 0])",
     "decompose": "rgff.decompose(image)",
     "iconize": "gtt.iconize(image, 3, norm='variance')",
-    "empty_scene": "target.empty_scene(image, mask)",
     "distinctness": "target.distinctness(image, mask)",
     "find_mode": "striate.find_mode(np.random.default_rng(0).gamma(3, size=(side**2 // 20, 20)))",
 }

@@ -2,19 +2,14 @@
 // bench/interfaces.py makes the same calls from Python.
 #include <algorithm>
 #include <chrono>
-#include <cmath>
 #include <fstream>
 #include <iostream>
 #include <striate/congruency.hpp>
-#include <striate/icons.hpp>
 #include <striate/jet.hpp>
-#include <striate/minimax.hpp>
 #include <striate/mode.hpp>
 #include <striate/pooling.hpp>
 #include <striate/rgff.hpp>
-#include <striate/structure.hpp>
 #include <striate/target.hpp>
-#include <striate/vp.hpp>
 #include <string>
 #include <vector>
 
@@ -41,10 +36,7 @@ void filters(const Image& image) {
   const Shape shape = image.shape;
   const BankPlan plan({}, shape);
   std::vector<float> floats(60 * shape.size());
-  std::vector<std::complex<float>> pairs(floats.size());
-  std::vector<std::uint8_t> labels(shape.size());
   const Stack<float> maps(floats.data(), 60, shape);
-  report("responses", [&] { responses(plan, image, {pairs.data(), 60, shape}, kAlone); });
   report("energy", [&] { energy(plan, image, maps, kAlone); });
   const Stack<float> cells(floats.data(), 60, pooled_shape(shape, {16, 16}));
   report("pooled_energy", [&] { pooled_energy(plan, image, {{16, 16}}, cells, kAlone); });
@@ -53,19 +45,6 @@ void filters(const Image& image) {
     phase_congruency(kovesi, image, {}, {maps[0], maps[1], maps[2], maps[3]}, kAlone);
   });
   report("jet", [&] { jet(image, 2, 2, {floats.data(), 6, shape}, kAlone); });
-  report("basic_image_features",
-         [&] { basic_image_features(image, 2, {labels.data(), shape}, {}, kAlone); });
-  report("classify", [&] { gtt_classes(image, 2, {labels.data(), shape}, {}, kAlone); });
-  report("transfer", [&] { transfer({}, maps, kAlone); });
-  std::vector<std::int64_t> counts(kBifColumns);
-  report("bif_columns",
-         [&] { bif_columns({&image, 1}, 1, {counts.data(), {1, kBifColumns}}, 0, kAlone); });
-  report("iconize", [&] { iconize(image, 3, maps[0], {.norm = Norm::range}, kAlone); });
-  const Shape square{icon_side(3), icon_side(3)};
-  const View<const float> jets(reinterpret_cast<const float*>(image.data), {shape.rows, 15},
-                               shape.columns);
-  report("patch_icons",
-         [&] { patch_icons(jets, 3, Norm::range, {floats.data(), jets.rows, square}, kAlone); });
 
   Spectrum spectrum;
   report("decompose", [&] {
@@ -82,60 +61,18 @@ void filters(const Image& image) {
   });
 }
 
-void comparison(const Image& scene, const Image& empty) {
-  const BankPlan plan({}, scene.shape);
-  Spectrum with;
-  Spectrum without;
-  report("vp", [&] {
-    using namespace rgff;
-    with.analyse(plan, scene, kAlone);
-    without.analyse(plan, empty, kAlone);
-    const auto groups = members(target_clusters(plan, scene, empty, kAlone));
-    pattern_contributions(compare_patterns(with, without, groups, {}, {}, {}, kAlone), {});
-    light_contribution(scene, empty, {}, {}, kAlone);
-  });
-  std::vector<std::uint8_t> marks(scene.shape.size());
-  report("changed_mask",
-         [&] { changed_mask(scene, empty, {marks.data(), scene.shape}, {}, kAlone); });
-}
-
 void others(View<const float> pixels) {
   const Shape shape = pixels.shape();
-  std::vector<Point> peaks;
-  report("local_peaks", [&] { local_peaks(pixels, peaks, kAlone); });
-  const std::vector<double> radii(peaks.size(), 5);
-  std::vector<DiskStatistics> disks(peaks.size());
-  report("disk_statistics", [&] { disk_statistics(pixels, peaks, radii, disks, kAlone); });
   const View<const float> runs(pixels.data, {shape.size() / 8, 8});
   report("find_mode", [&] { static_cast<void>(find_mode(runs, {}, kAlone)); });
-
-  const Shape square{shape.rows, shape.rows};
-  std::vector<double> distances(square.size());
-  std::vector<double> paths(square.size());
-  for (Index i = 0; i < square.size(); ++i) {
-    distances[i] = std::abs(pixels(i / shape.rows, 0) - pixels(i % shape.rows, 0));
-  }
-  report("minimax_distances",
-         [&] { minimax_distances({distances.data(), square}, {paths.data(), square}, kAlone); });
-  std::vector<int> labels(shape.rows);
-  report("minimax_clusters",
-         [&] { minimax_clusters({distances.data(), square}, labels, 0, kAlone); });
 
   std::vector<std::uint8_t> box(shape.size());
   for (Index y = shape.rows / 2; y < shape.rows / 2 + shape.rows / 8; ++y) {
     std::fill_n(&box[y * shape.columns + shape.columns / 2], shape.columns / 8, std::uint8_t{1});
   }
-  report("gabrat", [&] { gabrat(pixels, {box.data(), shape}, {}, {}, kAlone); });
   report("distinctness", [&] {
     distinctness_parts(pixels, {box.data(), shape}, Encoding::srgb, {}, nullptr, kAlone);
   });
-  std::vector<double> patch(shape.size());
-  const Stack<double> hole(patch.data(), 1, {shape.rows / 8, shape.columns / 8});
-  report("empty_scene", [&] { paint_out(pixels, {box.data(), shape}, hole, {}, kAlone); });
-
-  std::vector<float> marked(pixels.data, pixels.data + shape.size());
-  for (Index i = 0; i < shape.size(); ++i) marked[i] = box[i] != 0 ? 1 : marked[i];
-  comparison({marked.data(), shape}, pixels);
 }
 
 }  // namespace
