@@ -198,6 +198,24 @@ def test_peaks_refuse_what_is_not_finite(bad, column):
         striate.local_peaks(values)
 
 
+@pytest.mark.parametrize("stuck", [65535, -3.4e38])
+def test_a_stuck_pixel_changes_nothing_away_from_it(rng, stuck):
+    values = rng.normal(100, 3, (40, 60)).astype(np.float32)
+    spoilt = values.copy()
+    spoilt[2, 2] = stuck
+    clean, found = (peaks[peaks[:, 1] > 8] for peaks in map(striate.local_peaks, (values, spoilt)))
+    np.testing.assert_array_equal(found, clean)
+    expected = brute_force(values, clean, [5] * len(clean))
+    np.testing.assert_allclose(fields(striate.disk_statistics(spoilt, clean, 5)), expected, 1e-6)
+
+
+def test_missing_pixels_are_refused_by_name():
+    values = np.ma.masked_equal(np.eye(5), 1)
+    for call in (striate.local_peaks, lambda v: striate.disk_statistics(v, (2, 2), 1)):
+        with pytest.raises(ValueError, match=r"masked|missing"):
+            call(values)
+
+
 def test_an_empty_map_is_refused():
     with pytest.raises(ValueError, match="empty"):
         striate.local_peaks(np.zeros((0, 5)))

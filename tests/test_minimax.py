@@ -115,6 +115,30 @@ def test_copies_and_pairs(points, expected):
     assert striate.minimax_clusters(between(points)).tolist() == expected
 
 
+@pytest.mark.parametrize("jitter", [0, 1e-12, 1e-7, 1e-5])
+@pytest.mark.parametrize("dimensions", [1, 2, 8])
+@pytest.mark.parametrize("copies", [3, 7, (1, 1, 1, 4) * 25], ids=["3", "7", "some"])
+def test_near_copies_cluster_as_exact_ones(rng, jitter, dimensions, copies):
+    points, truth = blobs(rng, (50, 50), 15, dimensions=dimensions)
+    points, truth = np.repeat(points, copies, axis=0), np.repeat(truth, copies)
+    labels = striate.minimax_clusters(between(points + rng.normal(0, jitter, points.shape)))
+    np.testing.assert_array_equal(labels, truth)
+
+
+@pytest.mark.parametrize(("sizes", "outliers"), [((5,) * 20, 0), ((5,) * 20, 3), ((50, 50), 12)])
+def test_tight_clusters_are_not_lost_as_ties(rng, sizes, outliers):
+    points, truth = blobs(rng, sizes, 1e5 if len(sizes) > 2 else 15)
+    points = np.vstack([points, rng.normal(0, 1e8, (outliers, 2))])
+    assert same_partition(striate.minimax_clusters(between(points))[: len(truth)], truth)
+
+
+@pytest.mark.parametrize("dimensions", [1, 2, 5])
+@pytest.mark.parametrize("count", [6, 12, 40, 200])
+def test_chance_gaps_seldom_split_a_gaussian_sample(rng, count, dimensions):
+    samples = rng.normal(size=(400 if count < 100 else 150, count, dimensions))
+    assert np.mean([striate.minimax_clusters(between(one)).any() for one in samples]) < 0.05
+
+
 def test_an_item_with_no_link_is_alone():
     distances = between([0.0, 1, 2, 3])
     distances[3, :3] = distances[:3, 3] = np.inf

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 import skimage.data
 
-import rgff_oracle as oracle
 import striate
 import superpositions as scenes
+from oracles import rgff as oracle
 from peers import exact_responses
 from striate.rgff import FEATURES, Decomposition, decompose
 

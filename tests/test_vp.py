@@ -6,7 +6,7 @@ import skimage.data
 from scipy import ndimage
 from scipy.stats import spearmanr
 
-import rgff_oracle as oracle
+from oracles import rgff as oracle
 from peers import exact_responses
 from striate.rgff import FEATURES
 from striate.target import vp, vp_comparison, vp_subsets

@@ -48,7 +48,7 @@ void define_for(py::module_& area) {
       py::arg("values").noconvert(), py::arg("points"), py::arg("radii"), py::arg("threads"));
 }
 
-const Area kLocal("local", [](py::module_& area) {
+const Area local_area("local", [](py::module_& area) {
   define_for<float>(area);
   define_for<double>(area);
 });

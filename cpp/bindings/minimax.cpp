@@ -14,7 +14,7 @@ Array<int> labelled(const Array<double>& distances, int threads, const Cut& cut)
   return labels;
 }
 
-const Area kMinimax("minimax", [](py::module_& area) {
+const Area minimax_area("minimax", [](py::module_& area) {
   area.attr("MAX_ITEMS") = kMaxMinimaxItems;
   area.def("distances", [](const Array<double>& distances, int threads) {
     const View<const double> view = to_view(distances);

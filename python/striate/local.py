@@ -41,10 +41,10 @@ class DiskStatistics:
 
     def plot(self) -> "Figure":
         """Each statistic as a colour at its disk's centre."""
-        from striate.plot._local import disk_figure
+        from striate.plot._local import draw_disk_statistics
 
         names = ("mean", "std", "contrast", "entropy")
-        return disk_figure(self.points, {name: getattr(self, name) for name in names})
+        return draw_disk_statistics(self.points, {name: getattr(self, name) for name in names})
 
 
 def _as_map(values: ArrayLike) -> NDArray[Any]:
@@ -52,7 +52,7 @@ def _as_map(values: ArrayLike) -> NDArray[Any]:
     if array.ndim != 2:
         raise ValueError(f"values must be a 2-D map, but its shape is {array.shape}")
     if array.dtype.char in "fd" and array.dtype.isnative and array.flags.carray:
-        return array  # the core checks its size; a small map takes less time than the checks below
+        return array  # ready as it is; the core checks its size
     array = as_image(array, "values")
     return np.require(array, np.promote_types(array.dtype, np.float32), ["C", "A"])
 

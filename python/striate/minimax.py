@@ -81,7 +81,7 @@ def minimax_clusters(
     distances : (n, n) array_like
         As for `minimax_distances`.
     min_size : int, optional
-        The fewest items in a cluster: by default 3, or 2 among fewer than 10 items.
+        The fewest items in a cluster: by default 3. Fewer than 10 items may also come in pairs.
     method : {"default", "published"}
         "published" is the RGFF paper's cut instead, for up to 1024 items: from a random item, take
         all up to the first rise in minimax cost, and repeat. It has no `min_size`.

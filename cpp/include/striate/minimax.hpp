@@ -30,10 +30,12 @@ STRIATE_API void minimax_distances(View<const double> distances, View<double> ou
 /// k ln(1 + g^d / sum(h^d)): minus the log of the chance of such a gap among uniformly scattered
 /// items. The dimension d is estimated from nearest neighbours. The evidence is held to
 /// 1 + (g - mean(h)) / std(h). Two subtrees stay apart if each is mostly made of ones with evidence
-/// over 3 ln n - 1.2, or if they reach that together with 2 or more each. An item in no cluster
-/// joins its nearest neighbour's. Items with no path between them never share one.
+/// over 2.5 ln n + 3 / d, or if each has half of that. An item in no cluster joins its nearest
+/// neighbour's. Items with no path between them never share one. Many small sets of items whose
+/// links are a thousand times shorter than the others count as sets of exact copies.
 ///
-/// `min_size` is the fewest items that can show evidence. 0 means 3, or 2 among fewer than 10.
+/// `min_size` is the fewest items that can show evidence. 0 means 3; among fewer than 10 items,
+/// pairs count too if that leaves no item outside a cluster.
 STRIATE_API int minimax_clusters(View<const double> distances, std::span<int> labels,
                                  Index min_size = 0, const Execution& execution = {});
 

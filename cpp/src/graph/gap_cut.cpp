@@ -7,22 +7,44 @@
 #include "graph/spanning_tree.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
-#include "runtime/scratch.hpp"
 
 namespace striate {
 namespace {
 
-// Evidence is in nats. The widest of n chance gaps has about ln n, and more where density varies.
-double threshold(std::size_t items) { return 3 * std::log(static_cast<double>(items)) - 1.2; }
+// The evidence, in nats, that a gap needs from its two sides together. The widest of n chance gaps
+// reaches about ln n against each side. The margin holds false splits of Gaussian samples under 5%.
+// It is widest on a line, where one long link is enough to part a sample.
+double threshold(std::size_t items, double dimension) {
+  return 2.5 * std::log(static_cast<double>(items)) + 3 / dimension;
+}
 
-// Two subtrees may also reach that together, if each brings this much.
-constexpr double kLeastEvidence = 2;
 // Among fewer items, a pair may be a cluster.
 constexpr Index kFewItems = 10;
 
+// The length up to which links are ties, as between copies of an item that differ by rounding.
+// Ties are a thousand times shorter than the median of the other links. They must also leave enough
+// distinct items to be clustered in turn, or a few far outliers would make ties of all the rest.
+double tie_length(const std::vector<double>& steps) {
+  std::vector<double> sorted(steps.begin() + 1, steps.end());
+  std::erase(sorted, kFar);
+  std::ranges::sort(sorted);
+  const Index count = std::ssize(sorted);
+  const auto largest_tied_set = [&](double length) {  // each set is a run of Prim's order
+    Index largest = 0;
+    Index run = 0;
+    for (const double step : steps) largest = std::max(largest, run = step <= length ? run + 1 : 1);
+    return largest;
+  };
+  for (Index last = count - kFewItems; last >= 0 && sorted[last] > 0; --last) {
+    const bool negligible = sorted[last] < 1e-3 * sorted[(last + count) / 2];
+    if (negligible && 4 * largest_tied_set(sorted[last]) <= count) return sorted[last];
+  }
+  return 0;
+}
+
 // The power of a distance that is proportional to the volume within it, from the ratios of
 // second-nearest to nearest distances. It errs low, since curves and sheets are thinner from afar.
-double dimension(View<const double> distances) {
+double dimension(View<const double> distances, double resolution) {
   double items = 0;
   double logs = 0;
   for (Index i = 0; i < distances.rows; i += ceil_div(distances.rows, 128)) {
@@ -33,13 +55,16 @@ double dimension(View<const double> distances) {
       }
       return least;
     };
-    const double nearest = least_above(0);
-    const double second = least_above(nearest * (1 + 1e-6));
+    const double nearest = least_above(resolution);
+    const double second = least_above(nearest * (1 + 1e-6) + resolution);
     if (second == kFar) continue;
     items += 1;
     logs += std::log(second) - std::log(nearest);
   }
-  return std::clamp(items > 0 ? 0.9 * items / logs : 1, distances.rows < kFewItems ? 1.5 : 1, 30.0);
+  // A handful of items cannot show that they lie on a line.
+  const double least =
+      std::clamp((kFewItems - 1.0) / static_cast<double>(distances.rows), 1.0, 1.5);
+  return std::clamp(items > 0 ? 0.9 * items / logs : 1, least, 30.0);
 }
 
 // ln(1 + e^x)
@@ -67,7 +92,7 @@ struct Subtree {
 class Tree {
  public:
   Tree(const std::vector<double>& steps, double dimension, Index min_size)
-      : dimension_(dimension), min_size_(min_size), threshold_(threshold(steps.size())) {
+      : dimension_(dimension), min_size_(min_size), threshold_(threshold(steps.size(), dimension)) {
     const Index count = std::ssize(steps);
     std::vector<Index> by_length(count - 1);
     std::iota(by_length.begin(), by_length.end(), 1);
@@ -78,6 +103,9 @@ class Tree {
     const auto infinite =
         std::partition_point(positive, by_length.end(), [&](Index i) { return steps[i] < kFar; });
     if (positive != infinite) typical_ = steps[positive[(infinite - positive) / 2]];
+
+    usual_copies_ =
+        static_cast<double>(count) / static_cast<double>(by_length.end() - positive + 1);
 
     std::vector<Index> ending_at(count);  // the subtree, kept true at both ends of each run
     std::iota(ending_at.begin(), ending_at.end(), 0);
@@ -108,7 +136,8 @@ class Tree {
   [[nodiscard]] double evidence(const Subtree& subtree, double gap) const {
     if (subtree.size < min_size_ || gap == 0) return 0;
     if (subtree.links == 0) {  // copies of one item: as close as items usually are
-      const auto copies = static_cast<double>(subtree.size - 1);
+      const double copies = static_cast<double>(subtree.size) / usual_copies_ - 1;
+      if (copies <= 0) return 0;
       return copies * soft_plus(dimension_ * std::log(gap / typical_) - std::log(copies));
     }
     const auto links = static_cast<double>(subtree.links);
@@ -128,8 +157,11 @@ class Tree {
     for (const int side : {0, 1}) {
       Subtree& child = subtrees_[children[side]];
       if (own[side] > threshold_) child.clustered = child.size;
+      // A gap must be wide for each side by its own links. The thin tail of one cluster lies far
+      // from its dense body, but not by the measure of the tail's own spacing.
+      const bool supported = own[0] + own[1] > threshold_ || subtrees_[children[1 - side]].divided;
       child.distinct = gap == kFar || 2 * child.clustered >= child.size ||
-                       (own[side] > kLeastEvidence && own[0] + own[1] > threshold_);
+                       (own[side] > threshold_ / 2 && supported);
       distinct += child.distinct;
       parent.size += child.size;
       parent.links += child.links;
@@ -151,19 +183,21 @@ class Tree {
   double dimension_;
   Index min_size_;
   double threshold_;
-  double typical_ = 1;  // the median positive link
+  double typical_ = 1;       // the median positive link
+  double usual_copies_ = 1;  // items for each distinct one; only copies beyond these are evidence
   std::vector<Subtree> subtrees_;
 };
 
-// If every item has enough copies, each set of copies is a cluster; otherwise all items are one.
+// If nine in ten items have enough copies, labels each such set of copies; otherwise all items are
+// one.
 void label_copies(const PrimOrder& order, Index min_size, std::span<int> labels) {
-  Index first = 0;
-  for (Index i = 0; i < std::ssize(labels); ++i) {
-    labels[order.items[i]] = static_cast<int>(first);
-    if (i + 1 < std::ssize(labels) && order.steps[i + 1] == 0) continue;
-    if (i + 1 - first < min_size) return std::fill(labels.begin(), labels.end(), 0);
-    first = i + 1;
+  const Index count = std::ssize(labels);
+  for (Index first = 0, last = 1; first < count; first = last++) {
+    while (last < count && order.steps[last] == 0) ++last;
+    if (last - first < min_size) continue;
+    for (Index i = first; i < last; ++i) labels[order.items[i]] = static_cast<int>(first);
   }
+  if (10 * std::ranges::count(labels, -1) > count) std::ranges::fill(labels, 0);
 }
 
 // Gives each item with a negative label that of its nearest labelled item, the nearest first.
@@ -208,12 +242,23 @@ int minimax_clusters(View<const double> distances, std::span<int> labels, Index 
           " labels");
   require(min_size == 0 || min_size >= 2, "min_size is ", min_size, "; it must be 2 or more");
   if (count == 0) return 0;
-  if (min_size == 0) min_size = count < kFewItems ? 2 : 3;
 
-  const PrimOrder order = prim_order(distances, 0, {}, execution);
-  std::fill(labels.begin(), labels.end(), -1);
-  Tree(order.steps, dimension(distances), min_size).label(order.items, labels);
-  if (*std::max_element(labels.begin(), labels.end()) < 0) label_copies(order, min_size, labels);
+  PrimOrder order = prim_order(distances, 0, {}, execution);
+  const double tie = tie_length(order.steps);
+  std::ranges::replace_if(order.steps, [&](double step) { return step <= tie; }, 0.0);
+  const double power = dimension(distances, 4 * tie);  // copies may lie a few ties apart
+  const auto cut = [&](Index fewest) {
+    std::ranges::fill(labels, -1);
+    Tree(order.steps, power, fewest).label(order.items, labels);
+  };
+  const bool try_pairs = min_size == 0 && count < kFewItems;
+  if (min_size == 0) min_size = 3;
+  // Some close pairs turn up by chance, so pairs count only where the cut accounts for every item.
+  if (try_pairs) cut(2);
+  if (!try_pairs || std::ranges::min(labels) < 0) cut(min_size);
+  if (*std::max_element(labels.begin(), labels.end()) < 0) {
+    label_copies(order, try_pairs ? 2 : min_size, labels);
+  }
   attach_strays(distances, labels, execution);
   return renumber(labels);
 }

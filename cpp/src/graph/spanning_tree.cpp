@@ -3,16 +3,13 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <limits>
 
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
-#include "runtime/scratch.hpp"
 
 namespace striate {
 namespace {
 
-constexpr double kDone = std::numeric_limits<double>::quiet_NaN();
 constexpr Index kBlock = 64;
 
 // The usual case, checked in blocks that stay in cache while they are read both ways.
@@ -20,13 +17,14 @@ bool exactly_valid(View<const double> distances, const Execution& execution) {
   const Index count = distances.rows;
   std::atomic<bool> valid = true;
   for_runs(count, kBlock, execution, [&](Index top, Index bottom, int) {
-    const Index rows = bottom - top;
     bool good = true;
-    for (Index i = top; i < top + rows; ++i) good &= distances(i, i) == 0;
-    for (Index left = 0; left <= top && good; left += kBlock) {
-      const View<const double> part(&distances(top, left), {rows, std::min(kBlock, count - left)},
-                                    distances.stride);
-      good = dispatch<TreeKernels>([&](auto k) { return k.mirrored(part, &distances(left, top)); });
+    for (Index left = 0; left <= top; left += kBlock) {
+      for (Index i = top; i < bottom; ++i) {
+        good &= distances(i, i) == 0;
+        for (Index j = left; j < std::min(left + kBlock, i); ++j) {
+          good &= distances(i, j) == distances(j, i) && distances(i, j) >= 0;
+        }
+      }
     }
     if (!good) valid = false;
   });
@@ -66,17 +64,29 @@ void require_distances(View<const double> distances, const Execution& execution)
 
 PrimOrder prim_order(View<const double> distances, Index start, std::span<const int> labels,
                      const Execution& execution) {
-  const Index count = distances.rows;
-  std::vector<double> keys(count, kFar);
-  for (Index i = 0; i < std::ssize(labels); ++i) keys[i] = labels[i] < 0 ? kFar : kDone;
-  PrimOrder order;
-  for (Index item = start; item < count;) {
-    if (order.items.size() % 256 == 255) checkpoint(execution);
-    order.steps.push_back(item == start ? 0 : std::max(keys[item], 0.0));
-    order.items.push_back(item);
-    keys[item] = kDone;
-    item = dispatch<TreeKernels>(
-        [&](auto k) { return k.relax(distances.row(item), count, keys.data()); });
+  struct Candidate {
+    Index item;
+    double step;  // from the nearest item reached so far
+  };
+  std::vector<Candidate> waiting;
+  for (Index i = 0; i < distances.rows; ++i) {
+    if (i != start && (labels.empty() || labels[i] < 0)) waiting.push_back({i, kFar});
+  }
+  PrimOrder order{{start}, {0}};
+  while (!waiting.empty()) {
+    if (waiting.size() % 256 == 0) checkpoint(execution);
+    const double* row = distances.row(order.items.back());
+    Index nearest = 0;
+    double shortest = kFar;
+    for (Index i = 0; i < std::ssize(waiting); ++i) {
+      const double step = waiting[i].step = std::min(waiting[i].step, row[waiting[i].item]);
+      if (step >= shortest) continue;
+      shortest = step;
+      nearest = i;
+    }
+    order.items.push_back(waiting[nearest].item);
+    order.steps.push_back(std::max(shortest, 0.0));
+    waiting.erase(waiting.begin() + nearest);
   }
   return order;
 }

@@ -5,7 +5,6 @@
 #include <span>
 #include <vector>
 
-#include "runtime/dispatch.hpp"
 #include "striate/minimax.hpp"
 
 namespace striate {
@@ -27,26 +26,5 @@ PrimOrder prim_order(View<const double> distances, Index start, std::span<const 
 
 // Renumbers labels from 0 in order of first appearance, and returns their count.
 int renumber(std::span<int> labels);
-
-// Costs from each end of a run of places to the items beyond it (negative for all other items), and
-// from one item in the run to each end.
-struct RunEnds {
-  const double* before;
-  const double* after;
-  double to_first;
-  double to_last;
-};
-
-template <Simd>
-struct TreeKernels {
-  // Lowers each key to its entry of `row`, and returns the first smallest. NaN marks a finished
-  // key.
-  static Index relax(const double* row, Index count, double* keys);
-
-  // Whether a block is non-negative and equals the transpose of `mirror`.
-  static bool mirrored(View<const double> block, const double* mirror);
-
-  static void through_ends(RunEnds ends, Index count, double* costs);
-};
 
 }  // namespace striate

@@ -13,11 +13,6 @@ namespace {
 
 constexpr Index kMostInRun = 256;
 
-struct DiskWorkspace {
-  Buffer<PixelSums> table;
-  Buffer<PixelSums> chords;
-};
-
 Index root(Index n) { return static_cast<Index>(std::sqrt(static_cast<double>(n))); }
 
 Disk disk_at(Point centre, double radius) {
@@ -65,9 +60,9 @@ class Disks {
       : values_(values), scaling_(scaling), unit_(1 / scaling.gain) {
     const Shape shape{values.rows, values.columns + 1};
     const Shape chords{worker_count(execution), shape.columns};
-    chords_ = {workspace_->chords.reserve(chords.size()), chords};
+    chords_ = {chord_memory_.reserve(chords.size()), chords};
     if (!tabulated) return;
-    table_ = {workspace_->table.reserve(shape.size()), shape};
+    table_ = {table_memory_.reserve(shape.size()), shape};
     for_rows(shape, execution, [&](Index y, int) {
       dispatch<DiskKernels>(
           [&](auto k) { k.accumulate(values.row(y), values.columns, scaling, table_.row(y)); });
@@ -98,7 +93,8 @@ class Disks {
     return flat;
   }
 
-  // About the centre pixel, whose offset from the mean is at most sqrt(pixels) deviations.
+  // Sums a disk directly. Values are taken relative to the centre pixel, which lies at most
+  // sqrt(pixels) deviations from their mean, so the variance survives the rounding.
   [[nodiscard]] DiskStatistics add_up(Disk disk, int worker) const {
     Scaling scaling = scaling_;
     scaling.origin = scaling.gain * values_(disk.row, disk.column);
@@ -123,7 +119,8 @@ class Disks {
   View<const T> values_;
   Scaling scaling_;
   double unit_;
-  Lease<DiskWorkspace> workspace_;
+  Buffer<PixelSums> chord_memory_;
+  Buffer<PixelSums> table_memory_;
   View<PixelSums> chords_;  // a row for each worker
   View<PixelSums> table_;
 };

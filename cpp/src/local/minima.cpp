@@ -1,6 +1,6 @@
 // The distance to the nearest minimum: exact down each column, then searched along the point's row.
-#include <bit>
 #include <cmath>
+#include <limits>
 
 #include "image/pixels.hpp"
 #include "local/extrema.hpp"
@@ -11,33 +11,22 @@ namespace {
 
 constexpr std::int32_t kNoMinimum = 1 << 29;
 
-struct MinimaWorkspace {
-  Buffer<Word> marked;
-  Buffer<std::int32_t> heights;
-};
-
 // For each pixel, the rows to the nearest minimum in its column. Rows are padded at both ends.
 template <class T>
-View<std::int32_t> column_heights(View<const T> values, MinimaWorkspace& workspace,
+View<std::int32_t> column_heights(View<const T> values, Buffer<std::int32_t>& memory,
                                   const Execution& execution) {
-  const Index words = ceil_div(values.columns, 64);
   const Index stride = round_up(values.columns, kMaxLanes) + 2 * kMaxLanes;
-  const Shape band{kBandRows, words};
-  const int workers = worker_count(execution);
-  const Stack<Word> marked(workspace.marked.reserve(workers * band.size()), workers, band);
-  const View<std::int32_t> heights(workspace.heights.reserve(values.rows * stride) + kMaxLanes,
-                                   values.shape(), stride);
-  for_rows(bands_of(values.shape()), execution, [&](Index index, int worker) {
-    const Index top = index * kBandRows;
-    dispatch<ExtremaKernels>([&](auto k) { k.mark_lowest(values, top, marked[worker]); });
-    for (Index y = top; y < std::min(top + kBandRows, values.rows); ++y) {
-      std::fill_n(heights.row(y) - kMaxLanes, stride, kNoMinimum);
-      for (Index word = 0; word < words; ++word) {
-        for (Word bits = marked[worker](y - top, word); bits != 0; bits &= bits - 1) {
-          heights(y, word * 64 + std::countr_zero(bits)) = 0;
-        }
-      }
-    }
+  const View<std::int32_t> heights(memory.reserve(values.rows * stride) + kMaxLanes, values.shape(),
+                                   stride);
+  const Buffer<std::uint8_t> rows(worker_count(execution) * stride);
+  for_rows(values.shape(), execution, [&](Index y, int worker) {
+    std::uint8_t* standings = &rows[worker * stride];
+    dispatch<ExtremaKernels>([&](auto k) {
+      k.template rank_row<false>(values, y, std::numeric_limits<T>::infinity(), standings);
+    });
+    std::fill_n(heights.row(y) - kMaxLanes, stride, kNoMinimum);
+    std::transform(standings, standings + values.columns, heights.row(y),
+                   [](std::uint8_t standing) { return standing == kBeaten ? kNoMinimum : 0; });
   });
   for_runs(values.columns, 1024, execution, [&](Index first, Index last, int) {
     dispatch<ExtremaKernels>([&](auto k) {
@@ -75,8 +64,8 @@ void checked_minima(View<const T> values, std::span<const Point> points,
 template <class T>
 void nearest_minima(View<const T> values, std::span<const Point> points,
                     std::span<double> distances, const Execution& execution) {
-  const Lease<MinimaWorkspace> workspace;
-  const View<std::int32_t> heights = column_heights(values, *workspace, execution);
+  Buffer<std::int32_t> memory;
+  const View<std::int32_t> heights = column_heights(values, memory, execution);
   for_runs(std::ssize(points), 512, execution, [&](Index first, Index last, int) {
     for (Index i = first; i < last; ++i) {
       distances[i] = distance_along(heights.row(points[i].row), heights.columns, points[i].column);

@@ -40,12 +40,12 @@ void standard_distances(const FeatureTable& table, unsigned features, double exp
   const double pi = std::numbers::pi;
   const double of_phases = std::pow(pi / 2, exponent) / (exponent + 1);
   const double of_normals = std::pow(2, exponent) * std::tgamma((exponent + 1) / 2) / std::sqrt(pi);
-  const Lease<Buffer<float>> buffer;
+  Buffer<float> buffer;
   for (int k = 0; k < kFeatureCount; ++k) {
     if (!has_feature(features, k)) continue;
     View<const float> values = feature_of(table, k);
     if (k > 0) {
-      const View<float> scores(buffer->reserve(values.shape().size()), values.shape());
+      const View<float> scores(buffer.reserve(values.shape().size()), values.shape());
       parallel_for(values.rows, execution, [&](Index i, int) {
         standardise(values.row(i), values.columns, scores.row(i));
       });

@@ -1,6 +1,7 @@
 // Section 4.1: the features T1-T5 at the fixation points.
 #include <numeric>
 
+#include "image/plane.hpp"
 #include "local/internal.hpp"
 #include "rgff/checks.hpp"
 #include "rgff/measures.hpp"
@@ -8,12 +9,6 @@
 
 namespace striate::rgff {
 namespace {
-
-struct DiskWorkspace {
-  Buffer<float> shares;
-  std::vector<double> radii;
-  std::array<std::vector<float>, kFeatureCount> by_row;
-};
 
 // The points in order of their rows, so that a tile finds its own at once.
 struct RowIndex {
@@ -70,11 +65,10 @@ void sample_disks(const Spectrum& spectrum, const RowIndex& index, FeatureTable&
   // Disks are visited row by row, which keeps their prefix sums in cache.
   const Index count = std::ssize(index.points);
   for_energy_maps(spectrum, table.fixations.filters, execution, [&](const EnergyMap& map) {
-    const Lease<DiskWorkspace> workspace;
-    const View<float> shares(workspace->shares.reserve(total.shape().size()), total.shape());
-    std::vector<double>& radii = workspace->radii;
-    auto& by_row = workspace->by_row;
-    radii.resize(count);
+    const Buffer<float> memory(total.shape().size());
+    const View<float> shares(memory.data(), total.shape());
+    List<double> radii(count);
+    std::array<std::vector<float>, kFeatureCount> by_row;
     for (int k = 2; k < kFeatureCount; ++k) by_row[k].resize(table.values[k].empty() ? 0 : count);
     for_runs(total.shape().size(), 1 << 17, execution, [&](Index first, Index last, int) {
       dispatch<Kernels>([&](auto k) {
@@ -127,11 +121,9 @@ FeatureTable measure_features(const Spectrum& spectrum, const Fixations& fixatio
   if ((table.features & (kDeviation | kContrast | kEntropy)) == 0) {
     sample(spectrum, index, table, {}, execution);
   } else {
-    const Lease<Buffer<float>> buffer;
-    const View<float> total(buffer->reserve(shape.size()), shape);
-    std::fill_n(total.data, shape.size(), 0.F);
-    sample(spectrum, index, table, total, execution);
-    sample_disks(spectrum, index, table, total, execution);
+    Plane<float> total(shape);
+    sample(spectrum, index, table, total.view(), execution);
+    sample_disks(spectrum, index, table, total.view(), execution);
   }
   take_arctangents(table.values[0], execution);
   normalise_energies(table.values[1], std::ssize(fixations.points), false);

@@ -10,16 +10,12 @@ namespace {
 
 constexpr Index kPrivatePixels = Index{1} << 22;
 
-struct MapWorkspace {
-  Buffer<float> maps;
-  Buffer<RowSummary> rows;
-};
-
+// Gathers each filter's tiles into the map of its Tile::slot, and visits the map once it is whole.
 class MapSink : public Sink {
  public:
   MapSink(const BankPlan& plan, Index slots, const std::function<void(const EnergyMap&)>& visit)
-      : maps_(workspace_->maps.reserve(slots * plan.shape().size()), slots, plan.shape()),
-        rows_(workspace_->rows.reserve(slots * plan.shape().rows), {slots, plan.shape().rows}),
+      : maps_(map_memory_.reserve(slots * plan.shape().size()), slots, plan.shape()),
+        rows_(row_memory_.reserve(slots * plan.shape().rows), {slots, plan.shape().rows}),
         slots_(plan.filters()),
         visit_(visit) {}
 
@@ -46,7 +42,8 @@ class MapSink : public Sink {
   }
 
  private:
-  Lease<MapWorkspace> workspace_;
+  Buffer<float> map_memory_;
+  Buffer<RowSummary> row_memory_;
   Stack<float> maps_;
   View<RowSummary> rows_;
   std::vector<int> slots_;

@@ -15,8 +15,7 @@ void measure_disks(View<const float> shares, std::span<const Point> points,
                    std::span<const double> radii,
                    std::array<std::vector<float>, kFeatureCount>& features,
                    const Execution& execution) {
-  const Lease<Buffer<DiskStatistics>> buffer;
-  const std::span disks(buffer->reserve(std::ssize(points)), points.size());
+  List<DiskStatistics> disks(points.size());
   unit_disks(shares, points, radii, disks, execution);
   const auto keep = [&](std::vector<float>& feature, double DiskStatistics::* field) {
     for (Index p = 0; p < std::ssize(points) && !feature.empty(); ++p) {

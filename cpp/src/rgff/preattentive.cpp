@@ -14,11 +14,6 @@ constexpr double kShareOfClump = 0.1;
 constexpr double kShareOfBank = 0.03;
 constexpr double kRoundingError = 1e-6;  // of the image's range
 
-struct PeakWorkspace {
-  std::vector<Point> peaks;
-  std::vector<std::uint64_t> ranking;
-};
-
 // Every filter is measured at every filter's points, so their number must be bounded.
 PeakChoice peak_choice(Shape shape, const Options& options) {
   const auto side = static_cast<Index>(std::sqrt(static_cast<double>(shape.size())));
@@ -28,12 +23,12 @@ PeakChoice peak_choice(Shape shape, const Options& options) {
 
 void keep_peaks(const EnergyMap& map, PeakChoice choice, FilterActivity& filter,
                 const Execution& execution) {
-  const Lease<PeakWorkspace> workspace;
-  std::vector<Point>& peaks = workspace->peaks;
-  std::vector<std::uint64_t>& ranking = workspace->ranking;
+  std::vector<Point> peaks;
   strong_peaks(map.values, map.peak, peaks, execution);
-  ranking.clear();
-  for (const Point peak : peaks) {  // positive floats sort as their bits do
+  // Each key holds a peak's height, inverted so that the strongest sorts first, and then its index.
+  // Positive floats are in the same order as their bits.
+  List<std::uint64_t> ranking;
+  for (const Point peak : peaks) {
     const std::uint64_t weakness = ~std::bit_cast<std::uint32_t>(map.values(peak.row, peak.column));
     ranking.push_back(weakness << 32 | ranking.size());
   }

@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
     """Decompose the image, and write the results."""
     from striate import LogGaborBank, io, rgff
     from striate.plot._figures import write_figure
-    from striate.rgff._display import grey_pattern
+    from striate.plot._rgff import grey_pattern
 
     name = args.image.stem
     arrays, figure = (args.out / f"{name}-patterns{suffix}" for suffix in (".npz", ".png"))

@@ -1,26 +1,46 @@
 """Figures of visual patterns."""
 
+from collections.abc import Sequence
+from typing import Protocol
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from striate.bank import LogGaborBank
 from striate.plot._figures import new_figure
-from striate.rgff._display import grey_pattern
 
 _MOST_SHOWN = 11
 _COLOURS = ("#ff7f0e", "#17becf", "#7ddc3c", "#ff5fb0", "#ffe119", "#b388ff")
 _SIGMAS_PER_WIDTH = 2 * np.sqrt(2 * np.log(2))
 
 
-def _radius(frequency: NDArray[np.float64], bank: LogGaborBank) -> NDArray[np.float64]:
+class Bands(Protocol):
+    """Where a bank's filters lie in the spectrum."""
+
+    @property
+    def wavelengths(self) -> Sequence[float]: ...
+    @property
+    def angles(self) -> NDArray[np.float64]: ...
+    @property
+    def bandwidth_octaves(self) -> float: ...
+    @property
+    def degrees(self) -> float: ...
+
+
+def grey_pattern(pattern: NDArray[np.float32]) -> NDArray[np.float32]:
+    """From 0 to 1, with zero as mid-grey and the strongest 0.1% of the pixels clipped."""
+    limit = float(np.quantile(abs(pattern), 0.999)) or float(abs(pattern).max()) or 1.0
+    return np.asarray(np.clip(pattern / limit + 1, 0, 2) / 2)
+
+
+def _radius(frequency: NDArray[np.float64], bank: Bands) -> NDArray[np.float64]:
     """Octaves above a quarter of the bank's lowest frequency."""
     return np.log2(frequency * 4 * max(bank.wavelengths))
 
 
-def _spectrum(image: NDArray[np.float32], bank: LogGaborBank) -> NDArray[np.float64]:
+def _spectrum(image: NDArray[np.float32], bank: Bands) -> NDArray[np.float64]:
     """Log amplitude per octave on a log-polar disk, where every scale is equally visible."""
     rows, columns = image.shape
     top, left = max(0, rows // 2 - 512), max(0, columns // 2 - 512)
@@ -39,7 +59,7 @@ def _spectrum(image: NDArray[np.float32], bank: LogGaborBank) -> NDArray[np.floa
     return np.asarray(np.log10(level / (level.max() or 1) + 1e-3))
 
 
-def _outlines(bank: LogGaborBank, chosen: NDArray[np.bool_]) -> list[NDArray[np.float64]]:
+def _outlines(bank: Bands, chosen: NDArray[np.bool_]) -> list[NDArray[np.float64]]:
     """Where each filter and its mirror image fall to exp(-1/2), as in the paper."""
     turn = np.linspace(0, 2 * np.pi, 32)
     outlines = []
@@ -63,11 +83,11 @@ def _picture(
     axes.set_axis_off()
 
 
-def decomposition_figure(
+def draw_decomposition(
     patterns: NDArray[np.float32],
     residual: NDArray[np.float32],
     labels: NDArray[np.int32],
-    bank: LogGaborBank,
+    bank: Bands,
 ) -> Figure:
     """The image and then each pattern, with its filters below it on the image's spectrum."""
     image = residual + patterns.sum(axis=0)

@@ -6,8 +6,6 @@ J. A. Garcia, J. Fdez-Valdivia, X. R. Fdez-Vidal and R. Rodriguez-Sanchez, "Visu
 determined by partially invariant features", in Search and Target Acquisition (DTIC ADP010532).
 """
 
-from striate.rgff._decomposition import Decomposition
-from striate.rgff._options import FEATURES
-from striate.rgff._pipeline import decompose
+import lazy_loader
 
-__all__ = ["FEATURES", "Decomposition", "decompose"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -53,9 +53,9 @@ class Decomposition:
 
     def plot(self) -> "Figure":
         """Draw the image, each cluster's filters on its spectrum, and each pattern."""
-        from striate.plot._rgff import decomposition_figure
+        from striate.plot._rgff import draw_decomposition
 
-        return decomposition_figure(self.patterns, self.residual, self.labels, self.bank)
+        return draw_decomposition(self.patterns, self.residual, self.labels, self.bank)
 
     def save(self, path: "PathLike") -> None:
         """Write every field to a ``.npz`` file, which `numpy.load` also opens."""
