@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from striate._arguments import checked
 from striate.io._saving import PathLike, atomic
 
 
+@checked
 def save_arrays(path: PathLike, kind: str, version: int, arrays: Mapping[str, ArrayLike]) -> None:
     """Save arrays, numbers and strings as a ``.npz`` file that `numpy.load` also opens.
 
@@ -32,6 +34,7 @@ def save_arrays(path: PathLike, kind: str, version: int, arrays: Mapping[str, Ar
         np.savez(file, **contents)
 
 
+@checked
 def load_arrays(path: PathLike, kind: str, version: int) -> dict[str, NDArray[Any]]:
     """Load what `save_arrays` wrote, if it is of this `kind` and no newer than `version`.
 

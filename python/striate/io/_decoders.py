@@ -1,37 +1,34 @@
 """Choose an image file's decoder, and read the formats that hold bare samples."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np
 
-from striate.io._pages import (
-    Page,
-    RefusedError,
-    check_size,
-    choose_page,
-)
+from striate.io._listing import RAW_SUFFIXES
+from striate.io._pages import Page, RefusedError, check_size, choose
 from striate.io._pictures import decode_picture
-from striate.io._tiff import decode_tiff
+from striate.io._profiles import LINEAR
+from striate.io._tiff import RAW_ADVICE, decode_tiff
 
 _VAN_HATEREN_SHAPE = (1024, 1536)
 
 
-def decode(path: Path, page: int | None) -> Page:
-    """Decode a file by its contents; only van Hateren's headerless files go by their suffix."""
+def decode(path: Path, page: int | None, channel: int | None = None) -> Page:
+    """Decode a file by its contents. Only raw files and van Hateren's go by their suffix."""
     with path.open("rb") as file:
         magic = file.read(8)
     try:
         if not magic:
             raise RefusedError("is empty (0 bytes)")
+        if path.suffix.lower() in RAW_SUFFIXES:  # many would pass for a TIFF of their thumbnail
+            raise RefusedError(RAW_ADVICE)
         if path.suffix.lower() in (".iml", ".imc"):
-            return _van_hateren(path, page)
+            return _van_hateren(path, page).band(channel)
         if magic.startswith(b"\x93NUMPY"):
-            return _npy(path, page)
+            return _npy(path, page).band(channel)
         if magic.startswith((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")):
-            return decode_tiff(path, page)
-        return decode_picture(path.read_bytes(), page)
+            return decode_tiff(path, page, channel)
+        return decode_picture(path, page).band(channel)
     except RefusedError as error:
         raise ValueError(f"{path} {error}") from None
     except (MemoryError, ImportError):
@@ -41,12 +38,12 @@ def decode(path: Path, page: int | None) -> Page:
 
 
 def _van_hateren(path: Path, page: int | None) -> Page:
-    choose_page(page, 1)
+    choose("page", page, 1)
     size, expected = path.stat().st_size, 2 * _VAN_HATEREN_SHAPE[0] * _VAN_HATEREN_SHAPE[1]
     if size != expected:
         fault = "truncated" if size < expected else "too long"
         raise RefusedError(f"is {fault}: {size:,} bytes, and a van Hateren image has {expected:,}")
-    return Page(np.fromfile(path, ">u2").reshape(*_VAN_HATEREN_SHAPE, 1))
+    return Page(np.fromfile(path, ">u2").reshape(*_VAN_HATEREN_SHAPE, 1), profile=LINEAR)
 
 
 def _npy(path: Path, page: int | None) -> Page:
@@ -56,6 +53,6 @@ def _npy(path: Path, page: int | None) -> Page:
     # With three axes, page= says that the first counts pages; else the last counts channels.
     paged = array.ndim == 4 or (array.ndim == 3 and page is not None and array.shape[2] != 3)
     pages = array if paged else array[None]
-    samples = np.atleast_3d(pages[choose_page(page, len(pages))])
+    samples = np.atleast_3d(pages[choose("page", page, len(pages))])
     check_size(*samples.shape)
-    return Page(np.array(samples), bands=samples.shape[2] not in (1, 3))
+    return Page(np.array(samples), "colour" if samples.shape[2] in (1, 3) else "bands")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,8 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from striate._arguments import checked
+from striate._polarity import IfInverted, compact_region
 from striate.io._decoders import decode
-from striate.io._pages import Page, white
+from striate.io._pages import Page, full_scale
 from striate.io._saving import PathLike
 
 # In a lossless file, fewer values than this are labels, never the shades of a soft outline.
@@ -20,18 +23,20 @@ _FEW_VALUES = 8
 _MANY_COLOURS = 64
 
 
+@checked
 def read_mask(
     path: PathLike,
     shape: Sequence[int] | None = None,
     *,
-    label: int | str | None = None,
+    label: float | str | None = None,
     page: int | None = None,
     allow_empty: bool = False,
+    if_inverted: IfInverted = "flip",
 ) -> NDArray[np.bool_]:
-    """Read a mask: true wherever the file is neither black nor transparent.
+    """Read a mask: true on the shape, whether its ground is black, white or transparent.
 
-    A soft outline, from anti-aliasing or JPEG, is cut at half height. A shape of one colour on a
-    transparent ground is the mask even if it is black, and so is a cut-out photograph.
+    The shape may be of any one colour, a hole erased to transparency, or a photograph cut out on a
+    white or transparent ground. A soft outline, from anti-aliasing or JPEG, is cut at half height.
 
     Parameters
     ----------
@@ -39,21 +44,24 @@ def read_mask(
         Any file that `imread` reads.
     shape : sequence of int, optional
         The shape of the upright picture that the mask must fit.
-    label : int or str, optional
+    label : number or str, optional
         The grey value, palette index or ``"#rrggbb"`` colour to select. Required if there are
-        several. 0 selects a black shape on white.
+        several. What it selects is never flipped.
     page : int, optional
         The page of a file that has several.
     allow_empty : bool
         Accept a mask that selects nothing.
+    if_inverted : {"flip", "ask", "keep"}
+        What to do if the white or opaque region surrounds the rest: select the rest, raise an
+        error that asks for `label`, or select it all the same.
 
     Raises
     ------
     ValueError
-        If the mask is empty, full, of another size, or has several labels and none is chosen.
+        If the mask is empty, full, of another size, or ambiguous.
     """
     decoded = decode(Path(path), page)
-    if decoded.bands:
+    if decoded.model == "bands":
         raise ValueError(f"the mask {path} has {decoded.samples.shape[2]} channels; it needs one")
     height, width = decoded.samples.shape[:2]
     if shape is not None and (height, width) != tuple(shape[:2]):
@@ -62,19 +70,25 @@ def read_mask(
             f"the mask {path} is of another size than its picture: {width} x {height} against "
             f"{shape[1]} x {shape[0]}" + ("; draw it on the upright picture" if turned else "")
         )
+    if decoded.missing is not None:  # a map's mask has no data outside its shape
+        decoded = decoded._replace(samples=np.where(decoded.missing, 0, decoded.samples))
     if not np.isfinite(decoded.samples).all():
         raise ValueError(f"the mask {path} holds NaN or infinity")
 
-    labels, marked, in_colour = _labels(decoded)
+    black_or_white = ("0", str(full_scale(decoded.samples))) if decoded.palette is None else ()
+    by_value = label is not None and str(label).strip() not in black_or_white
+    labels, marked, in_colour = _labels(decoded, by_value)
     if label is None:
-        mask = marked
         present = np.unique(labels[marked])
+        names = [f"#{value:06x}" if in_colour else f"{value:g}" for value in present[:12]]
         if len(present) > 1:
-            names = [f"#{value:06x}" if in_colour else f"{value:g}" for value in present[:12]]
             raise ValueError(
                 f"the mask {path} has {len(present)} labels ({', '.join(names)}"
                 f"{', ...' if len(present) > len(names) else ''}); choose one with label="
             )
+        rest = labels.flat[marked.argmin()]
+        remedy = f"choose that with label={''.join(names)}, or the rest with label={rest:g}"
+        mask = compact_region(marked, f"the mask {path}", remedy, if_inverted)
     else:
         mask = _select(decoded, labels, str(label).strip())
     if mask.all():
@@ -93,14 +107,17 @@ def _select(page: Page, labels: NDArray[Any], label: str) -> NDArray[np.bool_]:
     raise ValueError(f"a label is a number or a colour such as #ff0000, not {label!r}")
 
 
-def _labels(page: Page) -> tuple[NDArray[Any], NDArray[np.bool_], bool]:
-    """Return each pixel's label, the pixels that are not ground, and whether labels are colours."""
+def _labels(page: Page, by_value: bool) -> tuple[NDArray[Any], NDArray[np.bool_], bool]:
+    """Return each pixel's label, the white or opaque region, and whether labels are colours.
+
+    A shape on white gets the label 0, whatever its colours, unless the user chooses `by_value`.
+    """
     colours = page.colours()
-    brightness = colours[..., 0]
-    for channel in range(1, colours.shape[2]):
-        brightness = np.maximum(brightness, colours[..., channel])
+    brightness = _brightest_channel(colours)
     in_colour = page.palette is None and bool((colours != colours[..., :1]).any())
     labels = _colour_codes(colours) if in_colour else page.samples[..., 0]
+    if page.model == "negative":
+        labels = brightness
 
     if page.alpha is not None and page.alpha.min() < page.alpha.max():
         opaque = page.alpha[..., 0] > page.alpha.max() / 2
@@ -109,6 +126,9 @@ def _labels(page: Page) -> tuple[NDArray[Any], NDArray[np.bool_], bool]:
         if count == 1 or count > _MANY_COLOURS:
             return np.where(opaque, labels[opaque].max() or 1, 0), opaque, in_colour
         return np.where(painted, labels, 0), painted & (brightness != 0), in_colour
+    shape = None if by_value else _shape_on_white(colours, labels, page.lossy)
+    if shape is not None:
+        return np.where(shape, 0, full_scale(colours)), ~shape, False
     if _has_soft_outline(brightness, page.lossy):
         marked = brightness > brightness.max() / 2
         if not in_colour or _one_hue(colours[marked]):
@@ -116,9 +136,37 @@ def _labels(page: Page) -> tuple[NDArray[Any], NDArray[np.bool_], bool]:
     return labels, brightness != 0, in_colour
 
 
+def _shape_on_white(
+    colours: NDArray[Any], labels: NDArray[Any], lossy: bool
+) -> NDArray[np.bool_] | None:
+    """Return the one shape or cut-out photograph on a white ground, if that is what this is."""
+    white = full_scale(colours)
+    border = np.concatenate([colours[0], colours[-1], colours[:, 0], colours[:, -1]])
+    if white == 1 or (border.min(axis=1) >= 0.97 * white).mean() <= 2 / 3:
+        return None
+    ink = _brightest_channel(white - colours)
+    if _has_soft_outline(ink, lossy):
+        shape = ink > ink.max() / 2
+        if _one_hue(white - colours[shape]):
+            return np.asarray(shape)
+    count = len(np.unique(labels[ink > 0]))
+    if count <= _MANY_COLOURS:
+        return np.asarray(ink > 0) if count == 1 else None
+    from scipy import ndimage
+
+    # JPEG leaves specks around the outline, and a photograph may have white spots of its own.
+    shape = ndimage.binary_opening(ink > 0.08 * white, np.ones((3, 3))) if lossy else ink > 0
+    return np.asarray(ndimage.binary_fill_holes(shape))
+
+
+def _brightest_channel(colours: NDArray[Any]) -> NDArray[Any]:
+    """Return ``colours.max(axis=2)``, several times sooner."""
+    return np.asarray(functools.reduce(np.maximum, np.moveaxis(colours, 2, 0)))
+
+
 def _colour_codes(colours: NDArray[Any]) -> NDArray[np.int32]:
     """Pack colours as 0xrrggbb."""
-    full = white(colours) if colours.dtype in (np.uint8, np.uint16) else max(colours.max(), 1)
+    full = full_scale(colours) if colours.dtype in (np.uint8, np.uint16) else max(colours.max(), 1)
     levels = np.rint(colours * np.float32(255 / full)).astype(np.int32)
     return np.asarray((levels * np.array([65536, 256, 1], np.int32)).sum(axis=2, dtype=np.int32))
 
@@ -132,7 +180,7 @@ def _one_hue(colours: NDArray[Any]) -> bool:
 def _has_soft_outline(values: NDArray[Any], lossy: bool) -> bool:
     """Tell one bright shape with shaded edges from a map of labels or a photograph."""
     top = float(values.max())
-    if values.dtype.kind == "u" and top < white(values) / 4:
+    if values.dtype.kind == "u" and top < full_scale(values) / 4:
         return False
     if not lossy and len(np.unique(values[values != 0])) < _FEW_VALUES:
         return False

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from striate.io._profiles import Profile
 
 MAX_PIXELS = 2**28
 """The most pixels in one page of a file: 268 million."""
@@ -15,33 +17,60 @@ _MAX_SAMPLES = 4 * MAX_PIXELS
 
 
 class Page(NamedTuple):
-    """Decoded samples, before a palette or transparency is applied."""
+    """The samples as they are stored, turned upright, and what the file says about them."""
 
     samples: NDArray[Any]  # (H, W, channels)
+    model: Literal["colour", "negative", "inks", "bands"] = "colour"  # "colour" is grey or RGB
     alpha: NDArray[Any] | None = None  # (H, W, 1)
-    palette: NDArray[Any] | None = None  # (entries, 3), indexed by the samples
     premultiplied: bool = False
-    bands: bool = False  # the channels are neither grey nor RGB
+    palette: NDArray[Any] | None = None  # (entries, 3), indexed by the samples
+    missing: NDArray[np.bool_] | None = None  # (H, W, channels), or (H, W, 1) for all of them
     lossy: bool = False
+    profile: Profile | None = None
+    declared_bits: int | None = None  # how many bits of each sample the file says are in use
 
     def colours(self) -> NDArray[Any]:
-        """Return the samples with the palette applied."""
-        if self.palette is None:
-            return self.samples
-        return self.palette.take(self.samples[..., 0], axis=0, mode="clip")
+        """Return grey or RGB: the samples with their palette, inversion or inks applied."""
+        samples = self.samples
+        if self.palette is not None:
+            return self.palette.take(samples[..., 0], axis=0, mode="clip")
+        if self.model == "negative":
+            return 1 - samples if samples.dtype.kind == "f" else ~samples
+        if self.model == "inks" and self.profile:
+            return self.profile.convert(samples)
+        if self.model == "inks":
+            paper = 1 - samples / np.float32(full_scale(samples))
+            return stored_like(paper[..., :3] * paper[..., 3:] * full_scale(samples), samples)
+        return samples
+
+    def band(self, channel: int | None) -> Page:
+        """Return one channel as stored, with alpha counted last, or the whole page for None."""
+        if channel is None:
+            return self
+        bands = self.samples if self.palette is None else self.colours()
+        count = bands.shape[2]
+        choose("channel", channel, count + (self.alpha is not None))
+        if self.alpha is not None and channel == count:
+            return Page(self.alpha)
+        missing = self.missing
+        if missing is not None and missing.shape[2] > 1:
+            missing = missing[..., channel : channel + 1]
+        profile = None if self.model == "inks" else self.profile
+        chosen = Page(bands[..., channel : channel + 1], missing=missing, profile=profile)
+        return chosen._replace(declared_bits=self.declared_bits)
 
 
 class RefusedError(ValueError):
     """Why a file is not read, as the rest of a sentence that starts with its name."""
 
 
-def choose_page(page: int | None, count: int) -> int:
-    """Return the page to read, which must be named if there are several."""
-    if page is None and count > 1:
-        raise RefusedError(f"has {count} pages; choose one with page=0 to {count - 1}")
-    if page is not None and not 0 <= page < count:
-        raise RefusedError(f"has no page {page}; its pages are 0 to {count - 1}")
-    return page or 0
+def choose(what: Literal["page", "channel"], index: int | None, count: int) -> int:
+    """Return the page or channel to read, which must be named if there are several."""
+    if index is None and count > 1:
+        raise RefusedError(f"is a stack of {count} {what}s; choose {what}=0 to {count - 1}")
+    if index is not None and not 0 <= index < count:
+        raise RefusedError(f"has no {what} {index}; its {what}s are 0 to {count - 1}")
+    return index or 0
 
 
 def check_size(height: int, width: int, channels: int = 1) -> None:
@@ -67,26 +96,27 @@ def upright(samples: NDArray[Any], orientation: object) -> NDArray[Any]:
     return samples
 
 
-def from_inks(inks: NDArray[Any], profile: bytes | None) -> NDArray[Any]:
-    """Convert CMYK to RGB, through the file's colour profile if it has one."""
-    if profile:
-        import imagecodecs
-
-        srgb = imagecodecs.cms_profile("srgb")
-        return imagecodecs.cms_transform(
-            np.ascontiguousarray(inks), profile, srgb, colorspace="cmyk", outcolorspace="rgb"
-        )
-    paper = 1 - inks / np.float32(white(inks))
-    return stored_like(paper[..., :3] * paper[..., 3:] * white(inks), inks)
+def is_lookup_table(palette: NDArray[Any]) -> bool:
+    """Tell a smooth ramp of false colours, which only tints one channel, from a true palette."""
+    steps = np.abs(np.diff(palette.astype(int), axis=0)).max(axis=1, initial=0)
+    coloured = (palette != palette[:, :1]).any()
+    return bool(coloured and np.count_nonzero(steps) > 200 and steps.max() <= 16)
 
 
-def white(samples: NDArray[Any]) -> int:
+def full_scale(samples: NDArray[Any]) -> int:
     """Return the value of full intensity, or of full opacity, in the type of `samples`."""
     return int(np.iinfo(samples.dtype).max) if samples.dtype.kind in "ui" else 1
+
+
+def stretched(samples: NDArray[Any], bits: int) -> NDArray[Any]:
+    """Scale unsigned samples of so many `bits` to fill their type."""
+    if samples.dtype.kind != "u" or bits >= 8 * samples.itemsize:
+        return samples
+    return stored_like(samples * np.float32(full_scale(samples) / (2**bits - 1)), samples)
 
 
 def stored_like(values: NDArray[Any], samples: NDArray[Any]) -> NDArray[Any]:
     """Round `values` to the type of `samples`."""
     if samples.dtype.kind != "f":
-        values = np.rint(values).clip(max=white(samples))
+        values = np.rint(values).clip(max=full_scale(samples))
     return values.astype(samples.dtype)

@@ -1,80 +1,155 @@
-"""Decode PNG, JPEG and the other formats that Pillow reads."""
+"""Decode the formats of cameras and the web. Pillow reads their headers, but for HEIC's."""
 
 from __future__ import annotations
 
 import io
-from typing import TYPE_CHECKING
+import re
+import zlib
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from striate._optional import optional
+from striate.io._jpeg import decode_jpeg
 from striate.io._pages import (
     EXIF_ORIENTATION,
     Page,
     RefusedError,
     check_size,
-    choose_page,
-    from_inks,
+    choose,
+    is_lookup_table,
+    stretched,
     upright,
 )
+from striate.io._profiles import SRGB, Profile, from_code_points, from_exif, from_gamma, from_icc
 
 if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile
 
+_HEIC = re.compile(rb"....ftyp(....){0,8}?he[iv][cxms]", re.DOTALL)  # one of its first brands
 
-def decode_picture(data: bytes, page: int | None) -> Page:
-    """Decode one page, from the whole file's bytes."""
-    image = _open_picture(data)
+
+def decode_picture(path: Path, page: int | None) -> Page:
+    """Decode one page."""
+    import imagecodecs
+
+    with path.open("rb") as file:
+        if _HEIC.match(file.read(64)):
+            return _decode_heic(path, page)
+    image, data = _open_picture(path)
     check_size(image.height, image.width)
-    # libjpeg invents missing blocks in silence, but a real block of 64 pixels takes a bit or more.
-    if image.format == "JPEG" and image.height * image.width > 64 * 8 * len(data):
-        raise RefusedError(f"is truncated: too short for {image.width} x {image.height} pixels")
-    if image.format == "PPM" and image.mode == "RGB":
+    frames = getattr(image, "n_frames", 1)
+    if index := choose("page", page, frames):
+        image.seek(index)
+
+    samples, profile, bits = None, None, None
+    if image.format == "JPEG":
+        samples = decode_jpeg(data, grey=image.mode == "L")
+    elif image.format == "PNG" and frames == 1:  # Pillow composes animations, as it does GIFs
+        samples = imagecodecs.png_decode(_with_index_palette(data) if image.mode == "P" else data)
+        profile, bits = _png_profile(image, data), max(_png_chunk(data, b"sBIT")[:3], default=None)
+    elif image.format == "AVIF":  # Pillow would cut it to 8 bits, and it hides these two boxes
+        depth = re.search(rb"pixi\0{4}.(.)", data, re.DOTALL)
+        samples = stretched(imagecodecs.avif_decode(data, index), depth[1][0] if depth else 8)
+        codes = re.search(rb"colrnclx\0(.)\0(.)", data, re.DOTALL)
+        profile = from_code_points(codes[1][0], codes[2][0]) if codes else SRGB
+    elif image.format == "PPM" and image.mode == "RGB":
         arguments = image.tile[0].args  # they end with the largest value, unless that is 255
         if isinstance(arguments, tuple) and arguments[-1] in range(256, 2**16):
             raise RefusedError("is a colour PPM of more than 8 bits; save it as PNG or TIFF")
-    frames = getattr(image, "n_frames", 1)
-    if index := choose_page(page, frames):
-        image.seek(index)
-
-    if image.format == "PNG" and frames == 1 and image.mode != "P":
-        import imagecodecs
-
-        samples = imagecodecs.png_decode(data)  # Pillow would cut 16-bit colour to 8
-        # Looking for EXIF data makes Pillow decode the pixels too.
-        orientation = image.getexif().get(EXIF_ORIENTATION) if b"eXIf" in data else 1
-    else:
+    if samples is None or image.mode == "CMYK":
         samples = np.asarray(image)
-        orientation = image.getexif().get(EXIF_ORIENTATION)
-    samples = upright(samples, orientation)
 
+    # Looking for EXIF data makes Pillow decode a PNG's pixels too.
+    exif = image.getexif() if image.format != "PNG" or b"eXIf" in data else None
+    if (icc := image.info.get("icc_profile")) and not (profile and image.format == "PNG"):
+        profile = from_icc(icc)
+    elif exif and not profile:
+        profile = from_exif(exif)
+    samples = upright(samples, exif and exif.get(EXIF_ORIENTATION))
+    return _as_page(samples, image)._replace(profile=profile, declared_bits=bits)
+
+
+def _as_page(samples: NDArray[Any], image: ImageFile) -> Page:
     if image.mode == "P":
         image.apply_transparency()
         table = np.array(image.getpalette("RGBA"), np.uint8).reshape(-1, 4)
-        return Page(samples, table[:, 3].take(samples, mode="clip"), table[:, :3])
+        indices, palette = samples[..., :1], table[:, :3]
+        alpha = table[:, 3].take(indices, mode="clip")
+        return Page(indices, alpha=alpha, palette=None if is_lookup_table(palette) else palette)
     if image.mode == "CMYK":
-        return Page(from_inks(samples, image.info.get("icc_profile")))
+        return Page(samples, "inks")
     if image.mode == "I":  # how Pillow holds a 16-bit PGM
         return Page(samples.astype(np.uint16))
-    if samples.shape[2] in (2, 4):
-        return Page(samples[..., :-1], samples[..., -1:])
-    return Page(samples, lossy=image.format == "JPEG")
+    return _split_alpha(samples)._replace(lossy=image.format in ("JPEG", "WEBP", "AVIF"))
 
 
-def _open_picture(data: bytes) -> ImageFile:
+def _split_alpha(samples: NDArray[Any]) -> Page:
+    has_alpha = samples.shape[2] in (2, 4)
+    return Page(samples[..., :-1], alpha=samples[..., -1:]) if has_alpha else Page(samples)
+
+
+def _open_picture(path: Path) -> tuple[ImageFile, bytes]:
     from PIL import Image, JpegImagePlugin, PngImagePlugin, UnidentifiedImageError
 
     # Opened directly, these two answer to MAX_PIXELS and not to Pillow's lower, global limit, and
     # the previews and depth maps that cameras append to a JPEG do not count as pages.
+    data = path.read_bytes()
     if data.startswith(b"\xff\xd8"):
-        return JpegImagePlugin.JpegImageFile(io.BytesIO(data))
+        return JpegImagePlugin.JpegImageFile(io.BytesIO(data)), data
     if data.startswith(b"\x89PNG"):
-        return PngImagePlugin.PngImageFile(io.BytesIO(data))
+        return PngImagePlugin.PngImageFile(io.BytesIO(data)), data
     try:
-        return Image.open(io.BytesIO(data), formats=("BMP", "GIF", "PPM", "WEBP"))
+        return Image.open(io.BytesIO(data), formats=("BMP", "GIF", "PPM", "WEBP", "AVIF")), data
     except Image.DecompressionBombError as error:
         raise RefusedError(f"is too large ({error})") from None
     except UnidentifiedImageError:
-        raise RefusedError(
-            "is not an image that Striate reads (PNG, JPEG, TIFF, BMP, GIF, WebP, PGM, PPM, .npy, "
-            ".iml or .imc)"
-        ) from None
+        raise RefusedError("is not an image that Striate reads; export it as TIFF or PNG") from None
+
+
+def _png_chunk(data: bytes, name: bytes) -> bytes:
+    """Return the contents of a chunk that comes before the pixels, or nothing."""
+    start = 8
+    while (found := data[start + 4 : start + 8]) not in (b"IDAT", b""):
+        end = start + 8 + int.from_bytes(data[start : start + 4])
+        if found == name:
+            return data[start + 8 : end]
+        start = end + 4
+    return b""
+
+
+def _with_index_palette(data: bytes) -> bytes:
+    """Make entry i of a PNG's palette the grey i, since libpng gives colours and not indices."""
+    old = b"PLTE" + _png_chunk(data, b"PLTE")
+    new = b"PLTE" + bytes(i // 3 for i in range(len(old) - 4))
+    return data.replace(old + zlib.crc32(old).to_bytes(4), new + zlib.crc32(new).to_bytes(4), 1)
+
+
+def _png_profile(image: ImageFile, data: bytes) -> Profile | None:
+    """Return the first that a PNG has of cICP, iCCP, sRGB, and gAMA or cHRM."""
+    if codes := _png_chunk(data, b"cICP"):
+        return from_code_points(codes[0], codes[1])
+    if icc := image.info.get("icc_profile"):
+        return from_icc(icc)
+    if "srgb" in image.info:
+        return SRGB
+    gamma, chromaticities = image.info.get("gamma"), image.info.get("chromaticity")
+    return from_gamma(gamma, chromaticities) if gamma or chromaticities else None
+
+
+def _decode_heic(path: Path, page: int | None) -> Page:
+    try:
+        images = optional("pillow_heif", "heic").open_heif(path, convert_hdr_to_8bit=False)
+    except ModuleNotFoundError as error:  # one file's fault, so that a batch goes on
+        raise RefusedError(f"is a HEIC file; {error}") from None
+    image = images[choose("page", page, len(images))]
+    check_size(*image.size[::-1])
+    profile = SRGB
+    if icc := image.info.get("icc_profile"):
+        profile = from_icc(icc)
+    elif codes := image.info.get("nclx_profile"):
+        profile = from_code_points(codes["color_primaries"], codes["transfer_characteristics"])
+    decoded = _split_alpha(np.atleast_3d(np.array(image)))  # libheif has turned it upright
+    return decoded._replace(premultiplied=image.premultiplied_alpha, lossy=True, profile=profile)

@@ -3,9 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from striate._arguments import checked
 from striate.io._saving import PathLike, atomic
 
 
+@checked
 def write_png(path: PathLike, image: ArrayLike, *, bits: int = 8) -> None:
     """Write a grey or RGB picture atomically.
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import codecs
 import csv
 import io
 import itertools
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from striate._arguments import checked
 from striate.io._cells import from_cell
 from striate.io._rows import Row, Table
 from striate.io._saving import PathLike
@@ -17,6 +20,7 @@ _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_ROWS = 50
 
 
+@checked
 def read_table(
     path: PathLike, required: Sequence[str], *, aliases: Mapping[str, str] | None = None
 ) -> Table:
@@ -44,14 +48,14 @@ def read_table(
     ...     [row.number("search_time") for row in read_table(path, ["scene"]).rows]
     [2.5]
     """
-    from bs4 import UnicodeDammit
-
     source = Path(path)
     if not (data := source.read_bytes()):
         raise ValueError(f"{source} is empty (0 bytes)")
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    text = decoded.unicode_markup or ""
-    if "\0" in text or not (decoded.original_encoding or "").startswith(("utf", "windows-1252")):
+    try:
+        text = data.decode(json.detect_encoding(data))  # tells UTF-8, 16 and 32 apart
+    except UnicodeDecodeError:
+        text = data.removeprefix(codecs.BOM_UTF8).decode("windows-1252", errors="surrogateescape")
+    if re.search("[\0\udc80-\udcff]", text):  # a zero, or a byte that has no character
         raise ValueError(f"{source} is not a CSV file in a known encoding; save it as CSV UTF-8")
 
     delimiter, header_end, headings = _find_header(source, text, required, aliases or {})

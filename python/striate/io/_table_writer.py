@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from striate._arguments import checked
 from striate._optional import optional
 from striate.io._cells import to_cell
 from striate.io._saving import PathLike, atomic
@@ -15,6 +16,7 @@ from striate.io._saving import PathLike, atomic
 _PARQUET_GROUP_CELLS = 200_000
 
 
+@checked
 def write_table(
     path: PathLike, columns: Sequence[str] | Mapping[str, type], rows: Iterable[Mapping[str, Any]]
 ) -> None:

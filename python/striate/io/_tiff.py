@@ -1,105 +1,209 @@
-"""Decode TIFF files."""
+"""Decode TIFF files, among them microscopes' stacks and maps."""
 
 from __future__ import annotations
 
-import struct
+import math
+import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from striate.io._jpeg import decode_jpeg
 from striate.io._pages import (
     EXIF_ORIENTATION,
     Page,
     RefusedError,
     check_size,
-    choose_page,
-    from_inks,
+    choose,
+    is_lookup_table,
+    stretched,
     upright,
-    white,
 )
+from striate.io._profiles import Profile, from_exif, from_icc
 
-_TIFF_PIXEL_TAGS = (258, 259, 262, 273, 279, 320, 324, 325, 338, 339, 347)
+RAW_ADVICE = "is a camera's raw file; develop it to a 16-bit TIFF first"
+
+# One stored picture: its directory of tags, and its offset in the file if it shares that directory.
+_Plane = tuple[Any, int | None]
 
 
-def decode_tiff(path: Path, page: int | None) -> Page:
-    """Decode one page. Previews and masks do not count as pages."""
+def decode_tiff(path: Path, page: int | None, channel: int | None) -> Page:
+    """Decode one page, or one channel of it. Previews and masks do not count as pages."""
     import tifffile
 
     with tifffile.TiffFile(path) as tiff:
-        stored = _tiff_page(tiff, page)
-        check_size(stored.imagelength, stored.imagewidth, stored.samplesperpixel)
-        # Planar or interleaved, the five axes are (planes, depth, H, W, samples).
-        planes = stored.asarray(maxworkers=1).reshape(stored.shaped)[:, 0]
-        samples = np.moveaxis(planes, 0, -1).reshape(*planes.shape[1:3], -1)
-        samples = upright(samples, stored.tags.valueof(EXIF_ORIENTATION))
-        return _interpret_tiff(samples, stored)
+        directories = _directories(tiff)
+        pages = _pages(tiff, [one for one in directories if not (one.is_reduced or one.is_mask)])
+        channels = pages[choose("page", page, len(pages))]
+        if len(channels) > 1:
+            channels, channel = [channels[choose("channel", channel, len(channels))]], None
+        stored, offset = channels[0]
+        decoded = _interpret(_samples(tiff, stored, offset), stored.keyframe)
+        masks = [one for one in directories if one.is_mask and not one.is_reduced]
+        if len(pages) == len(masks) == 1:  # GDAL's mask of the pixels that are there
+            decoded = decoded._replace(missing=_samples(tiff, masks[0], None) == 0)
+        return decoded._replace(profile=_profile(tiff, stored.keyframe)).band(channel)
 
 
-def _tiff_page(tiff: Any, page: int | None) -> Any:
-    every = [stored.aspage() for stored in tiff.pages]
-    # tifffile only logs a broken chain of pages, and goes on with those before the break.
+def _directories(tiff: Any) -> list[Any]:
+    """Return every directory of tags in the file's chain, unless it is damaged or raw."""
+    found = {}
+    for stored in tiff.pages:
+        if stored.offset in found:
+            raise RefusedError("is damaged (its list of pages runs in a circle)")
+        found[stored.offset] = stored if stored.keyframe else stored.aspage()
+    # tifffile only logs a broken chain, and goes on with the pages before the break.
     tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
-    if not every or any(tiff.filehandle.read(tiff.tiff.offsetsize)):
+    if not found or any(tiff.filehandle.read(tiff.tiff.offsetsize)):
         raise RefusedError("is truncated or damaged (its list of pages breaks off)")
-    pages = [stored for stored in every if not (stored.is_reduced or stored.is_mask)]
-    if not pages:
+    first = tiff.pages.first
+    tiff.filehandle.seek(8)
+    has_mosaic = any(one.photometric == 32803 for one in (first, *(first.pages or ())))
+    if first.is_dng or has_mosaic or tiff.filehandle.read(3) == b"CR\2":  # the last is Canon's
+        raise RefusedError(RAW_ADVICE)
+    return [stored.aspage() for stored in found.values()]
+
+
+def _pages(tiff: Any, pictures: list[Any]) -> list[list[_Plane]]:
+    """Return the channels of each page, by the file's own axes if it has any."""
+    if not pictures:
         raise RefusedError("holds only a preview; develop a camera's raw file to TIFF first")
-    if pages[0].imagedepth > 1 or (tiff.imagej_metadata or {}).get("images", 1) > len(pages):
+    pages: list[list[_Plane]] = []
+    # A lone OME picture is not worth opening all of its companion files for.
+    for series in () if len(pictures) == 1 and tiff.is_ome else tiff.series:
+        if series.kind in ("generic", "uniform") or series.keyframe.is_reduced:
+            continue
+        first = series.keyframe
+        numbers = np.arange(series.size // first.size)
+        _, has_channels, later_axes = series.axes.partition("C")
+        stride = math.prod(series.shape[-len(later_axes) :]) // first.size if later_axes else 0
+        count = series.shape[series.axes.index("C")] if has_channels and stride else 1
+        for row in numbers.reshape(-1, count, stride or 1).swapaxes(1, 2).reshape(-1, count):
+            if series.is_truncated:  # all planes follow the first, with no tags of their own
+                pages.append([(first, series.dataoffset + int(i) * first.nbytes) for i in row])
+            else:
+                planes = (series[int(i)] for i in row)
+                pages.append([(one, None) for one in planes if one and one.parent is tiff])
+    pages = [channels for channels in pages if channels] or [[(one, None)] for one in pictures]
+    if not tiff.is_ome and (tiff.imagej_metadata or {}).get("images", 1) > sum(map(len, pages)):
+        raise RefusedError("is truncated (it has fewer images than it declares)")
+    return pages
+
+
+def _samples(tiff: Any, stored: Any, offset: int | None) -> NDArray[Any]:
+    """Return the upright (H, W, samples) of one plane."""
+    import imagecodecs
+    from tifffile import COMPRESSION, PHOTOMETRIC
+
+    layout, file = stored.keyframe, tiff.filehandle
+    check_size(layout.imagelength, layout.imagewidth, layout.samplesperpixel)
+    if layout.imagedepth > 1:
         raise RefusedError("is a stack stored as a single page; save it with one page per image")
-    stored = pages[choose_page(page, len(pages))]
-    if _lost_tags(tiff, stored):
+    # tifffile skips a tag whose values lie past the end of the file, and goes on with a default.
+    lost_depth = layout.samplesperpixel > 1 and "BitsPerSample" not in layout.tags
+    if lost_depth or len(stored.dataoffsets) < math.prod(layout.chunked):
         raise RefusedError("is truncated or damaged (part of its description is missing)")
-    extents = zip(stored.dataoffsets, stored.databytecounts, strict=True)
-    if max(offset + count for offset, count in extents) > tiff.filehandle.size:
+    extents = list(zip(stored.dataoffsets, stored.databytecounts, strict=True))
+    if max(start + count for start, count in extents) > file.size:
         raise RefusedError("is truncated (its pixels run past the end of the file)")
-    return stored
+    if layout.compression == COMPRESSION.JPEG:  # decoded twice, since tifffile's codec is lenient
+        tables = (layout.jpegtables or b"\xff\xd8").removesuffix(b"\xff\xd9")
+        for part, _ in file.read_segments(stored.dataoffsets, stored.databytecounts):
+            if part:
+                decode_jpeg(tables + part[2:], grey=True)
+
+    orientation = layout.tags.valueof(EXIF_ORIENTATION)
+    is_jpeg = layout.compression in (COMPRESSION.JPEG, COMPRESSION.OJPEG)
+    if layout.photometric == PHOTOMETRIC.YCBCR and not is_jpeg:
+        file.seek(0)
+        rgba = imagecodecs.tiff_decode(file.read(), index=stored.index, asrgb=True)
+        # libtiff undoes the orientation, except that it reads 5 to 8 as 1 to 4.
+        return upright(upright(rgba[..., :3], (int(orientation or 1) - 1) % 4 + 1), orientation)
+    if offset is None:
+        values = stored.asarray(maxworkers=1)
+    else:
+        file.seek(offset)
+        values = file.read_array(tiff.byteorder + layout.dtype.char, layout.size)
+    # Planar or interleaved, the five axes are (planes, depth, H, W, samples).
+    planes = values.reshape(layout.shaped)[:, 0]
+    return upright(np.moveaxis(planes, 0, -1).reshape(*planes.shape[1:3], -1), orientation)
 
 
-def _lost_tags(tiff: Any, stored: Any) -> bool:
-    """Tell whether tifffile skipped a tag that describes the pixels, and used a default."""
-    layout, file = tiff.tiff, tiff.filehandle
-    file.seek(stored.offset)
-    (count,) = struct.unpack(layout.tagnoformat, file.read(layout.tagnosize))
-    entries = np.frombuffer(file.read(count * layout.tagsize), f"{layout.byteorder}u2")
-    codes = entries[:: layout.tagsize // 2].tolist()
-    return any(code in _TIFF_PIXEL_TAGS and code not in stored.tags for code in codes)
+def _interpret(samples: NDArray[Any], layout: Any) -> Page:
+    """Say what the samples are, leaving aside any rule that only serves to display them."""
+    from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
-
-def _interpret_tiff(samples: NDArray[Any], stored: Any) -> Page:
-    from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
-
-    model = stored.photometric
-    if model == PHOTOMETRIC.YCBCR and stored.compression in (COMPRESSION.JPEG, COMPRESSION.OJPEG):
-        model = PHOTOMETRIC.RGB  # the JPEG codec has converted it
+    tiff, photometric = layout.parent, layout.photometric
     channels = {
         PHOTOMETRIC.MINISBLACK: 1,
         PHOTOMETRIC.MINISWHITE: 1,
         PHOTOMETRIC.PALETTE: 1,
         PHOTOMETRIC.RGB: 3,
+        PHOTOMETRIC.YCBCR: 3,  # its decoder has made it RGB
         PHOTOMETRIC.SEPARATED: 4,
-    }.get(model)
+    }.get(photometric)
     if channels is None or samples.dtype.kind not in "buif":
-        raise RefusedError(
-            f"holds {getattr(model, 'name', model)} samples of type {samples.dtype}; "
-            "save it as grey or RGB"
-        )
-    packed = samples.dtype.kind == "u" and stored.bitspersample in range(2, 8 * samples.itemsize)
-    if packed and model != PHOTOMETRIC.PALETTE:
-        gain = white(samples) / (2**stored.bitspersample - 1)
-        samples = np.rint(samples * np.float32(gain)).astype(samples.dtype)
+        name = getattr(photometric, "name", photometric)
+        raise RefusedError(f"holds {name} samples of type {samples.dtype}; save it as grey or RGB")
+    page = Page(samples, missing=_no_data(samples, layout), declared_bits=_declared_bits(layout))
+    if photometric != PHOTOMETRIC.PALETTE and isinstance(layout.bitspersample, int):
+        page = page._replace(samples=stretched(samples, layout.bitspersample))
 
-    alpha, extra = None, tuple(stored.extrasamples)
+    extra = tuple(layout.extrasamples)
     if extra in ((EXTRASAMPLE.ASSOCALPHA,), (EXTRASAMPLE.UNASSALPHA,)):
-        samples, alpha = samples[..., :-1], samples[..., -1:]
-    if samples.shape[2] != channels:
-        return Page(samples, bands=True)
-    if model == PHOTOMETRIC.PALETTE:
-        table = stored.colormap.T  # 16 bits an entry, though some programs fill only the low 8
-        return Page(samples, alpha, (table >> 8 if table.max() > 255 else table).astype(np.uint8))
-    if model == PHOTOMETRIC.MINISWHITE:
-        samples = white(samples) - samples if samples.dtype.kind == "f" else ~samples
-    if model == PHOTOMETRIC.SEPARATED:
-        samples = from_inks(samples, stored.tags.valueof("InterColorProfile"))
-    return Page(samples, alpha, premultiplied=extra == (EXTRASAMPLE.ASSOCALPHA,))
+        colours, alpha = page.samples[..., :-1], page.samples[..., -1:]
+        # Programs call any fourth band alpha, but true alpha is mostly at its top where not 0.
+        if 5 * np.count_nonzero(alpha == alpha.max()) >= np.count_nonzero(alpha):
+            premultiplied = extra == (EXTRASAMPLE.ASSOCALPHA,)
+            page = page._replace(samples=colours, alpha=alpha, premultiplied=premultiplied)
+            if layout.is_geotiff or "ModelPixelScaleTag" in layout.tags:  # outside the survey
+                page = page._replace(missing=alpha == 0)
+    if page.samples.shape[2] != channels or (tiff.is_lsm and channels > 1):
+        return page._replace(model="bands")
+    is_measurement = tiff.is_imagej or tiff.is_ome or tiff.is_lsm or tiff.is_stk
+    if photometric == PHOTOMETRIC.PALETTE and not is_measurement:
+        table = layout.colormap.T  # 16 bits an entry, though some programs fill only the low 8
+        palette = (table >> 8 if table.max() > 255 else table).astype(np.uint8)
+        return page if is_lookup_table(palette) else page._replace(palette=palette)
+    if photometric == PHOTOMETRIC.MINISWHITE and not is_measurement:
+        return page._replace(model="negative")
+    return page._replace(model="inks") if photometric == PHOTOMETRIC.SEPARATED else page
+
+
+def _no_data(samples: NDArray[Any], layout: Any) -> NDArray[np.bool_] | None:
+    """Return the samples that have the value of GDAL's no-data tag."""
+    if not (text := str(layout.tags.valueof("GDAL_NODATA", "")).strip()):
+        return None
+    value = math.nan if "nan" in text.lower() else float(text.replace(",", "."))
+    if samples.dtype.kind == "f":  # the tag may have fewer digits than the samples, or more
+        value = float(np.clip(value, np.finfo(samples.dtype).min, np.finfo(samples.dtype).max))
+        fill = np.isclose(samples / 2, value / 2, rtol=1e-5 if abs(value) > 1e30 else 0, atol=0)
+        return np.asarray(fill | ~np.isfinite(samples))
+    missing = samples == value
+    # In a photograph, one channel at 0 or 255 is only a strong colour.
+    is_colour = samples.shape[2] >= 3 and layout.photometric != 1 and value in (0, 255)
+    return np.asarray(missing[..., :3].all(axis=2, keepdims=True) if is_colour else missing)
+
+
+def _declared_bits(layout: Any) -> int | None:
+    """Return the bits in use, as OME-TIFF or TIFF itself declares them."""
+    if found := re.search(r'SignificantBits="(\d+)"', layout.parent.ome_metadata or ""):
+        return int(found[1]) if int(found[1]) < layout.bitspersample else None
+    # Some programs put the picture's own maximum here, and others the type's.
+    top = int(np.max(layout.tags.valueof("MaxSampleValue", 0)))
+    return top.bit_length() if top in (2**bits - 1 for bits in range(8, 16)) else None
+
+
+def _profile(tiff: Any, layout: Any) -> Profile | None:
+    if icc := layout.tags.valueof("InterColorProfile"):
+        return from_icc(bytes(icc))
+    if "ExifTag" not in layout.tags:
+        return None
+    from PIL.Image import Exif
+
+    exif = Exif()
+    tiff.filehandle.seek(0)
+    exif.load_from_fp(tiff.filehandle)
+    return from_exif(exif)
