@@ -3,6 +3,7 @@
 import io
 import itertools
 import struct
+import sys
 import zlib
 
 import cv2
@@ -43,7 +44,7 @@ def test_matches_pillow(tmp_path, suffix, mode):
     assert_allclose(np.broadcast_to(np.atleast_3d(imread(path)), RGB.shape), expected, atol=1e-6)
 
 
-@pytest.mark.parametrize("suffix", [".jpg", ".png", ".tif", ".webp"])
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".tif", ".webp", ".avif"])
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_exif_orientation(tmp_path, suffix, orientation):
     path, exif = tmp_path / f"a{suffix}", Image.Exif()
@@ -51,6 +52,20 @@ def test_exif_orientation(tmp_path, suffix, orientation):
     Image.fromarray(RGB).save(path, exif=exif)
     with Image.open(path) as stored:
         assert_array_equal(read_pixels(path), ImageOps.exif_transpose(stored))
+
+
+@pytest.mark.parametrize("orientation", [1, 3, 6])
+def test_heic(tmp_path, orientation, monkeypatch):
+    pillow_heif = pytest.importorskip("pillow_heif")
+    picture = Image.fromarray(RGB)
+    picture.getexif()[274] = orientation
+    exact = {"quality": -1, "chroma": 444, "matrix_coefficients": 0}
+    heic = pillow_heif.from_bytes("RGB", picture.size, RGB.tobytes())
+    heic.save(path := tmp_path / "a.heic", exif=picture.getexif().tobytes(), **exact)
+    assert_array_equal(read_pixels(path), ImageOps.exif_transpose(picture))
+    monkeypatch.setitem(sys.modules, "pillow_heif", None)
+    with pytest.raises(ValueError, match=r"a.heic is a HEIC file.*'heic' extra"):
+        imread(path)
 
 
 @pytest.mark.parametrize("suffix", [".png", ".tif"])
@@ -165,7 +180,7 @@ def test_bands_must_be_chosen(tmp_path, photometric, extra):
 
 def test_what_cannot_be_shown_is_refused(tmp_path):
     tifffile.imwrite(tmp_path / "lab.tif", RGB, photometric="cielab")
-    tifffile.imwrite(tmp_path / "stack.tif", np.zeros((5, 8, 8), "u1"), imagej=True, truncate=True)
+    tifffile.imwrite(tmp_path / "stack.tif", np.zeros((5, 8, 8), "u1"), volumetric=True)
     cv2.imwrite(str(tmp_path / "deep.ppm"), DEEP)
     np.save(tmp_path / "complex.npy", RGB * 1j)
     for name, cause in (

@@ -1,7 +1,10 @@
 """Masks as people draw and save them."""
 
+import re
+
 import numpy as np
 import pytest
+import tifffile
 from numpy.testing import assert_array_equal
 from PIL import Image
 from scipy.ndimage import gaussian_filter
@@ -88,6 +91,70 @@ def test_errors_name_the_cause(tmp_path, pixels, options, cause):
     path = save(tmp_path, pixels, options.get("name", "mask.png"))
     with pytest.raises(ValueError, match=cause):
         read_mask(path, (60, 80), label=options.get("label"))
+
+
+MOTH = np.rint(gaussian_filter(PHOTO * 1.0, (1, 1, 0)) * 2 - 140).clip(0, 220)
+SOFT = gaussian_filter(DISK * 1.0, 0.7)
+
+
+@pytest.mark.parametrize(
+    ("pixels", "options"),
+    [
+        (~DISK, {}),
+        (~DISK, {"name": "mask.tif"}),
+        (~DISK * 1, {}),
+        (~DISK * 255, {}),
+        (~DISK * 255, {"name": "mask.jpg"}),
+        (~DISK * 255, {"name": "mask.webp"}),
+        (~DISK * np.uint16(65535), {}),
+        (np.rint(255 - 255 * SOFT), {}),
+        (255 - DISK * 100, {}),
+        (255 - DISK[..., None] * [0, 255, 255], {}),
+        (255 - DISK[..., None] * [0, 255, 255], {"name": "mask.jpg", "subsampling": 0}),
+        (DISK * 255, {"palette": [255 - i // 3 for i in range(768)]}),
+        (np.where(DISK[..., None], PHOTO, 255), {}),
+        (np.where(DISK[..., None], MOTH, 255), {}),
+        (np.where(DISK, MOTH[..., 0], 255), {}),
+        (np.where(DISK[..., None], MOTH, 255), {"name": "mask.jpg", "quality": 90}),
+        (np.dstack([PHOTO, ~DISK * 255]), {}),
+        (np.dstack([PHOTO, np.rint(255 - 255 * SOFT)]), {}),
+        (~DISK[..., None] * [255, 255, 255, 255], {}),
+        (~DISK[..., None] * [0, 0, 0, 255], {}),
+    ],
+)
+def test_the_compact_region_of_an_inverted_mask(tmp_path, pixels, options):
+    path = save(tmp_path, pixels, **options)
+    lossy = path.suffix in (".jpg", ".webp")
+    assert (read_mask(path) != DISK).sum() <= lossy * 0.03 * DISK.sum()
+    assert_array_equal(read_mask(path, if_inverted="keep"), ~read_mask(path))
+    with pytest.raises(ValueError, match="may be inverted") as asked:
+        read_mask(path, if_inverted="ask")
+    ground, shape = re.findall(r"label=([#\w]+)", str(asked.value))
+    assert_array_equal(read_mask(path, label=shape), read_mask(path))
+    assert_array_equal(read_mask(path, label=ground), ~read_mask(path))
+
+
+def test_imagej_marks_what_it_stores_as_255(tmp_path):
+    options = {"photometric": "miniswhite", "description": "ImageJ=1.54f\n", "metadata": None}
+    for region in (DISK, X < 50):
+        tifffile.imwrite(tmp_path / "mask.tif", region * np.uint8(255), **options)
+        assert_array_equal(read_mask(tmp_path / "mask.tif"), region)
+
+
+def test_a_map_without_data_outside_its_shape(tmp_path):
+    values = np.where(DISK, 1, np.nan).astype(np.float32)
+    tifffile.imwrite(tmp_path / "a.tif", values, extratags=[(42113, "s", 0, "nan", True)])
+    assert_array_equal(read_mask(tmp_path / "a.tif"), DISK)
+
+
+def test_large_regions_are_kept_or_asked_about(tmp_path):
+    inner = (X > 5) & (X < 74) & (Y > 5) & (Y < 54)
+    for region in (X < 60, inner):
+        assert_array_equal(read_mask(save(tmp_path, region)), region)
+    framed = np.pad(np.pad(~BAR, 100, constant_values=True), 1)
+    for region in (~inner, framed):
+        with pytest.raises(ValueError, match="may be inverted"):
+            read_mask(save(tmp_path, region))
 
 
 def test_black_on_white_and_allowed_emptiness(tmp_path):

@@ -123,12 +123,16 @@ def _labels(page: Page, by_value: bool) -> tuple[NDArray[Any], NDArray[np.bool_]
         opaque = page.alpha[..., 0] > page.alpha.max() / 2
         painted = page.alpha[..., 0] > 0
         count = len(np.unique(labels[painted]))
-        if count == 1 or count > _MANY_COLOURS:
+        if count == 1:
             return np.where(opaque, labels[opaque].max() or 1, 0), opaque, in_colour
+        if count > _MANY_COLOURS:
+            return opaque * np.uint8(255), opaque, False
         return np.where(painted, labels, 0), painted & (brightness != 0), in_colour
     shape = None if by_value else _shape_on_white(colours, labels, page.lossy)
     if shape is not None:
-        return np.where(shape, 0, full_scale(colours)), ~shape, False
+        ends = labels.flat[brightness.argmin()], labels.flat[brightness.argmax()]
+        dark, light = (0, full_scale(colours)) if page.palette is None else ends
+        return np.where(shape, dark, light), ~shape, False
     if _has_soft_outline(brightness, page.lossy):
         marked = brightness > brightness.max() / 2
         if not in_colour or _one_hue(colours[marked]):
