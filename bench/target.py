@@ -2,9 +2,9 @@
 
 from harness import peak_gigabytes, race, row, table  # isort: skip
 
+import cv2
 import numpy as np
 
-from cases.targets import scene_and_mask
 from peers import pyfftw_energy
 from striate import target
 
@@ -16,6 +16,19 @@ mask = np.zeros((4000, 6000), bool)
 mask[1800:2200, 2800:3200] = True
 target.{call}
 """
+
+
+def scene_and_mask(rows, columns):
+    """Noise with equal energy in each octave, in colour, and a disk of 1/16 of the width."""
+    rng = np.random.default_rng(0)
+    scene = np.full((rows, columns, 3), 0.45, np.float32)
+    for side in (2, 4, 8, 16, 32):
+        coarse = rng.normal(0, 0.03, (rows // side, columns // side, 3)).astype(np.float32)
+        scene += cv2.resize(coarse + 2 * coarse[..., :1], (columns, rows))
+    y, x = np.ogrid[:rows, :columns]
+    mask = np.hypot(y - 0.4 * rows, x - 0.6 * columns) < columns / 32
+    scene[mask] = (0.6, 0.3, 0.2)
+    return np.uint8(255 * scene.clip(0, 1)), mask
 
 
 def against_the_bank():

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+from oracles.gabrat import scipy_gabrat
 from striate.target import gabrat
-from target_peers import scipy_gabrat
 from target_scenes import SHAPE, disk, texture
 
 

@@ -1,4 +1,4 @@
-#include "striate/vp.hpp"
+#include "striate/rgff.hpp"
 
 #include "convert.hpp"
 #include "points.hpp"
@@ -45,9 +45,7 @@ void define_results(py::module_& area) {
       });
   py::class_<Clusters>(area, "Clusters")
       .def_property_readonly("labels", [](const Clusters& c) { return to_array(c.labels); })
-      .def_property_readonly("members", members)
       .def_readonly("count", &Clusters::count);
-  const py::class_<PatternDifference> difference(area, "PatternDifference");
 }
 
 const Area kRgff("rgff", [](py::module_& area) {
@@ -78,39 +76,6 @@ const Area kRgff("rgff", [](py::module_& area) {
     released(threads, [&](const Execution& execution) { residual(image, planes, out, execution); });
     return rest;
   });
-  area.def("target_clusters",
-           [](const BankPlan& plan, const py::array& with, const py::array& without, int threads) {
-             const Image scene = to_image(with);
-             const Image empty = to_image(without);
-             return released(threads, [&](const Execution& execution) {
-               return target_clusters(plan, scene, empty, execution);
-             });
-           });
-  area.def(
-      "compare_patterns",
-      [](const Spectrum& scene, const Spectrum& empty, const std::vector<std::vector<int>>& groups,
-         const Options& options, Array<float> pictures, const Marks& marks, int threads) {
-        const Stack<float> planes = to_mutable_stack(pictures);
-        const Blank blank = to_mask(marks);
-        return released(threads, [&](const Execution& execution) {
-          return compare_patterns(scene, empty, groups, options, planes, blank, execution);
-        });
-      },
-      "scene"_a, "empty"_a, "groups"_a, "options"_a, "pictures"_a.noconvert(), "blank"_a,
-      "threads"_a);
-  area.def("light_contribution", [](const py::array& with, const py::array& without,
-                                    const Options& options, const Marks& marks, int threads) {
-    const Image scene = to_image(with);
-    const Image empty = to_image(without);
-    const Blank blank = to_mask(marks);
-    return released(threads, [&](const Execution& execution) {
-      return light_contribution(scene, empty, options, blank, execution);
-    });
-  });
-  area.def("pattern_contributions",
-           [](const std::vector<PatternDifference>& patterns, const Options& options) {
-             return to_array(pattern_contributions(patterns, options));
-           });
 });
 
 }  // namespace

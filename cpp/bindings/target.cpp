@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "convert.hpp"
+#include "striate/vp.hpp"
 
 namespace striate::python {
 namespace {
@@ -104,9 +105,54 @@ Array<double> viewed(const py::array& scene, const Marks& marks, const HeldViewi
   return grey;
 }
 
-void define(py::module_& module) {
+void define_vp(py::module_& module) {
+  using namespace py::literals;
+  using namespace rgff;
+  const py::class_<PatternDifference> difference(module, "PatternDifference");
+  module.def("members", members);
+  module.def("target_clusters", [](const BankPlan& plan, const py::array& with,
+                                   const py::array& without, int threads) {
+    const Image scene = to_image(with);
+    const Image empty = to_image(without);
+    return released(threads, [&](const Execution& execution) {
+      return target_clusters(plan, scene, empty, execution);
+    });
+  });
+  module.def(
+      "compare_patterns",
+      [](const Spectrum& scene, const Spectrum& empty, const std::vector<std::vector<int>>& groups,
+         const Options& options, Array<float> pictures, const Marks& marks, int threads) {
+        const Stack<float> planes = to_mutable_stack(pictures);
+        const Blank blank = to_mask(marks);
+        return released(threads, [&](const Execution& execution) {
+          return compare_patterns(scene, empty, groups, options, planes, blank, execution);
+        });
+      },
+      "scene"_a, "empty"_a, "groups"_a, "options"_a, "pictures"_a.noconvert(), "blank"_a,
+      "threads"_a);
+  module.def("light_contribution", [](const py::array& with, const py::array& without,
+                                      const Options& options, const Marks& marks, int threads) {
+    const Image scene = to_image(with);
+    const Image empty = to_image(without);
+    const Blank blank = to_mask(marks);
+    return released(threads, [&](const Execution& execution) {
+      return light_contribution(scene, empty, options, blank, execution);
+    });
+  });
+  module.def("pattern_contributions",
+             [](const std::vector<PatternDifference>& patterns, const Options& options) {
+               return pattern_contributions(patterns, options);
+             });
+}
+
+void define_target(py::module_& module) {
+  define_vp(module);
   py::class_<HeldViewing>(module, "Viewing")
       .def(py::init<std::optional<double>, Marks, std::optional<double>, Marks>());
+  module.def("bounding_region", [](const Marks& marks) {
+    const Region region = bounding_region(to_mask(marks));
+    return py::make_tuple(region.top, region.left, region.shape.rows, region.shape.columns);
+  });
   module.def("paint_out", paint);
   module.def("changed_mask", changes);
   module.def("gabrat", edge_ratio);
@@ -122,7 +168,7 @@ void define(py::module_& module) {
              });
 }
 
-const Area area("target", define);
+const Area target_area("target", define_target);
 
 }  // namespace
 }  // namespace striate::python

@@ -26,14 +26,6 @@ struct Kernels {
   // to = values / (offset + totals), or 0 where both vanish.
   static void share(const float* values, const float* totals, float offset, Index count, float* to);
   static void arctangent(float* values, Index count);
-  static void magnitude(const float* even, const float* odd, Index count, float* to);
-  // Adds tanh(gain * part) to each part's sums, and the magnitude of the two to `totals`.
-  static void saturate(const float* even, const float* odd, float gain, Index count,
-                       float* even_sums, float* odd_sums, float* totals);
-  // With u = gain * energy + offset, adds to four rows of `count` sums: gain * hypot(even, odd), u,
-  // u^2 and u ln u.
-  static void add_moments(const float* even, const float* odd, const float* energy, float gain,
-                          float offset, Index count, float* sums);
 
   static float largest_difference(FeaturePair pair, Index count);
   // The sum over points of (sum over pairs of weight * difference) ^ exponent.

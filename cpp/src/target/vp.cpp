@@ -6,6 +6,7 @@
 #include "rgff/checks.hpp"
 #include "rgff/maps.hpp"
 #include "rgff/measures.hpp"
+#include "target/vp_kernels.hpp"
 #include "target/vp_windows.hpp"
 
 namespace striate::rgff {
@@ -51,9 +52,11 @@ class SaturatedPatterns {
   // Equation 23. Returns its largest value.
   float magnitude(Index group, View<float> out) {
     List<float> largest(out.rows);
-    on_rows([&](auto k, Index y, Index columns) {
-      k.magnitude(even(group).row(y), odd(group).row(y), columns, out.row(y));
-      largest[y] = peak_of(out.row(y), columns);
+    for_rows(out.shape(), execution_, [&](Index y, int) {
+      dispatch<VpKernels>([&](auto k) {
+        k.magnitude(even(group).row(y), odd(group).row(y), out.columns, out.row(y));
+      });
+      largest[y] = peak_of(out.row(y), out.columns);
     });
     return *std::max_element(largest.begin(), largest.end());
   }
@@ -70,10 +73,9 @@ class SaturatedPatterns {
     if (points.empty()) strong_peaks(shares, largest, points, execution_);
     std::vector<double> radii(points.size());
     nearest_minima<float>(shares, points, radii, execution_);
-    on_rows([&](auto k, Index y, Index columns) {
-      k.share(shares.row(y), total(group).row(y), static_cast<float>(kSigma * kSigma), columns,
-              shares.row(y));
-    });
+    for (Index i = 0; i < shares.shape().size(); ++i) {
+      shares.data[i] /= total(group).data[i] + static_cast<float>(kSigma * kSigma);
+    }
     FeatureLists features;
     for (std::vector<float>& feature : features) feature.resize(points.size());
     for (std::size_t p = 0; p < points.size(); ++p) {
@@ -93,13 +95,6 @@ class SaturatedPatterns {
     return planes_[2 * std::ssize(groups_) + (one_total_ ? 0 : group)];
   }
 
-  template <class Body>
-  void on_rows(const Body& body) const {
-    for_rows(planes_.shape(), execution_, [&](Index y, int) {
-      dispatch<Kernels>([&](auto k) { body(k, y, planes_.shape().columns); });
-    });
-  }
-
   void add_tile(const Tile& tile, float gain) const {
     const std::vector<Index>& groups = groups_of_[tile.filter];
     const Index columns = tile.shape.columns;
@@ -108,7 +103,10 @@ class SaturatedPatterns {
     float* own_even = own.data();
     float* own_odd = own_even + columns;
     float* own_total = own_odd + columns;
-    dispatch<Kernels>([&](auto k) {
+    const auto add = [=](const float* from, float* to) {
+      for (Index x = 0; x < columns; ++x) to[x] += from[x];
+    };
+    dispatch<VpKernels>([&](auto k) {
       for (Index row = 0; row < tile.shape.rows; ++row) {
         const Index y = tile.top + row;
         const auto saturate = [&](float* even_sums, float* odd_sums, float* totals) {
@@ -122,9 +120,9 @@ class SaturatedPatterns {
         std::fill_n(own_even, 3 * columns, 0.F);
         saturate(own_even, own_odd, one_total_ ? total(0).row(y) : own_total);
         for (const Index group : groups) {
-          k.add(own_even, columns, even(group).row(y));
-          k.add(own_odd, columns, odd(group).row(y));
-          if (!one_total_) k.add(own_total, columns, total(group).row(y));
+          add(own_even, even(group).row(y));
+          add(own_odd, odd(group).row(y));
+          if (!one_total_) add(own_total, total(group).row(y));
         }
       }
     });

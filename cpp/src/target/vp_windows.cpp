@@ -5,10 +5,10 @@
 
 #include "image/plane.hpp"
 #include "image/resample.hpp"
-#include "rgff/kernels.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
 #include "runtime/scratch.hpp"
+#include "target/vp_kernels.hpp"
 
 namespace striate::rgff {
 namespace {
@@ -65,10 +65,9 @@ FeatureLists window_features(const PatternSums& pattern, const Execution& execut
   const Shape shape = pattern.energy.shape();
   const float gain = 1 / static_cast<float>(pattern.filters);
   const auto source = [&](Index y, View<float> rows) {
-    std::fill_n(rows.data, rows.shape().size(), 0.F);
-    dispatch<Kernels>([&](auto k) {
-      k.add_moments(pattern.even.row(y), pattern.odd.row(y), pattern.energy.row(y), gain,
-                    kFaintEnergy, shape.columns, rows.data);
+    dispatch<VpKernels>([&](auto k) {
+      k.moments(pattern.even.row(y), pattern.odd.row(y), pattern.energy.row(y), gain, kFaintEnergy,
+                shape.columns, rows.data);
     });
   };
   // For the filters' mean energy u: the magnitude of their mean response, u, u^2 and u ln u.

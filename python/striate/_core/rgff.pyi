@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from striate._core.bank import Plan, Spectrum
+from striate._core.bank import Spectrum
 
 MAX_FILTERS: int
 
@@ -27,10 +27,7 @@ class FilterDistances:
 
 class Clusters:
     labels: NDArray[np.int32]
-    members: list[list[int]]
     count: int
-
-class PatternDifference: ...
 
 def scan_filters(spectrum: Spectrum, options: Options, threads: int, /) -> Activity: ...
 def active_filters(activity: Activity, /) -> list[int]: ...
@@ -48,26 +45,3 @@ def synthesise_patterns(
 def residual(
     image: NDArray[Any], patterns: NDArray[np.float32], threads: int, /
 ) -> NDArray[np.float32]: ...
-def target_clusters(
-    plan: Plan, scene: NDArray[Any], empty: NDArray[Any], threads: int, /
-) -> Clusters: ...
-def compare_patterns(
-    scene: Spectrum,
-    empty: Spectrum,
-    groups: Sequence[Sequence[int]],
-    options: Options,
-    pictures: NDArray[np.float32],
-    blank: NDArray[np.uint8] | None,
-    threads: int,
-) -> list[PatternDifference]: ...
-def light_contribution(
-    scene: NDArray[Any],
-    empty: NDArray[Any],
-    options: Options,
-    blank: NDArray[np.uint8] | None,
-    threads: int,
-    /,
-) -> float: ...
-def pattern_contributions(
-    patterns: Sequence[PatternDifference], options: Options, /
-) -> NDArray[np.float64]: ...

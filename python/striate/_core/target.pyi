@@ -4,6 +4,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from striate._core.bank import Plan, Spectrum
+from striate._core.rgff import Clusters, Options
+
 _Marks: TypeAlias = NDArray[np.uint8] | None
 
 class Viewing:
@@ -16,6 +19,7 @@ class Viewing:
         /,
     ) -> None: ...
 
+def bounding_region(mask: _Marks, /) -> tuple[int, int, int, int]: ...
 def paint_out(scene: NDArray[Any], target: _Marks, viewing: Viewing, threads: int, /) -> None: ...
 def changed_mask(
     scene: NDArray[Any], empty: NDArray[Any], ignore: NDArray[np.uint8] | None, threads: int, /
@@ -39,3 +43,30 @@ def default_model() -> tuple[list[float], list[float], float]: ...
 def score(
     parts: Sequence[float], weights: Sequence[float], typical: Sequence[float], offset: float, /
 ) -> float: ...
+
+class PatternDifference: ...
+
+def members(clusters: Clusters, /) -> list[list[int]]: ...
+def target_clusters(
+    plan: Plan, scene: NDArray[Any], empty: NDArray[Any], threads: int, /
+) -> Clusters: ...
+def compare_patterns(
+    scene: Spectrum,
+    empty: Spectrum,
+    groups: Sequence[Sequence[int]],
+    options: Options,
+    pictures: NDArray[np.float32],
+    blank: NDArray[np.uint8] | None,
+    threads: int,
+) -> list[PatternDifference]: ...
+def light_contribution(
+    scene: NDArray[Any],
+    empty: NDArray[Any],
+    options: Options,
+    blank: NDArray[np.uint8] | None,
+    threads: int,
+    /,
+) -> float: ...
+def pattern_contributions(
+    patterns: Sequence[PatternDifference], options: Options, /
+) -> list[float]: ...

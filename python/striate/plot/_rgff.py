@@ -118,25 +118,3 @@ def draw_decomposition(
         below.add_collection(ellipses, autolim=False)
         below.set_title(f"{chosen.sum()} of {chosen.size} filters", fontsize=10)
     return figure
-
-
-def comparison_figure(
-    scene: NDArray[np.float32],
-    empty: NDArray[np.float32],
-    contributions: NDArray[np.float64],
-    detections: NDArray[np.float32],
-    detector: int,
-    heading: str,
-) -> Figure:
-    """The scene above the empty scene: the thresholded detector, then the leading patterns."""
-    panels = [(detections[0], detections[1], f"detector (pattern {detector}, thresholded)")]
-    for label in np.argsort(-contributions, kind="stable")[:5]:
-        panels.append((scene[label], empty[label], f"pattern {label}: {contributions[label]:.3g}"))
-    tall = float(np.clip(scene.shape[1] / scene.shape[2], 0.4, 1.6))
-    figure = new_figure(3.2 * len(panels), 6.4 * tall + 1)
-    figure.suptitle(heading)
-    for column, (with_target, without, title) in enumerate(panels, 1):
-        above, below = (figure.add_subplot(2, len(panels), column + k) for k in (0, len(panels)))
-        _picture(above, with_target, title, float(with_target.max()))
-        _picture(below, without, "without the target", float(with_target.max()))
-    return figure

@@ -63,11 +63,11 @@ class PatternComparison:
 
     def plot(self) -> "Figure":
         """Draw the thresholded detector and the patterns that contribute most, in both images."""
-        from striate.plot._rgff import comparison_figure
+        from striate.plot._vp import draw_vp_patterns
 
         patterns = self.scene_patterns, self.empty_patterns
         share = f", of which light is {self.light:.3g}" if self.light else ""
         title = f"VP_T = {self.score:.3g}{share}"
-        return comparison_figure(
+        return draw_vp_patterns(
             *patterns, self.contributions, self.detections(), self.detector, title
         )

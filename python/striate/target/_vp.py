@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from striate._arrays import output, thread_count
 from striate._core import rgff as stages
+from striate._core import target as core
 from striate.minimax import Method
-from striate.rgff._options import FEATURES, as_options
-from striate.rgff._pipeline import DEFAULT_BANK, attend, spectrum_of
+from striate.rgff import DEFAULT_BANK, FEATURES, as_options, attend, spectrum_of
 from striate.target._comparison import PatternComparison
 from striate.target._viewing import ViewedPair, viewed_pair
 
@@ -39,17 +39,21 @@ def compare_viewed(
         ]
     else:
         plan = DEFAULT_BANK._plan(pair[0].shape[:2], threads)
-        clusterings = [stages.target_clusters(plan, *pair, count)] * len(subsets)
+        clusterings = [core.target_clusters(plan, *pair, count)] * len(subsets)
 
-    groups = list(dict.fromkeys(tuple(group) for one in clusterings for group in one.members))
+    groups = list(dict.fromkeys(tuple(group) for one in clusterings for group in core.members(one)))
     shape = (2, len(groups), *pair[0].shape[:2]) if pictures else (2, 0, 0, 0)
     maps = output(None, shape, np.float32, pair[0])
-    compared = stages.compare_patterns(spectra[0], spectra[1], groups, measured, maps, blank, count)
+    compared = core.compare_patterns(spectra[0], spectra[1], groups, measured, maps, blank, count)
     differences = dict(zip(groups, compared, strict=True))
-    light = stages.light_contribution(*pair, measured, blank, count)
+    light = core.light_contribution(*pair, measured, blank, count)
     return [
         PatternComparison(
-            stages.pattern_contributions([differences[tuple(g)] for g in clusters.members], one),
+            np.array(
+                core.pattern_contributions(
+                    [differences[tuple(g)] for g in core.members(clusters)], one
+                )
+            ),
             light if "energy" in subset else 0.0,
             clusters.labels.reshape(DEFAULT_BANK.shape),
             *maps,

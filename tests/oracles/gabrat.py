@@ -1,4 +1,4 @@
-"""What a user would write for the target measures without Striate."""
+"""GabRat by direct convolution."""
 
 import numpy as np
 from scipy import ndimage, signal
