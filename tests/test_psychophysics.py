@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 from striate import psychophysics, target
+from striate.psychophysics._jackknife import spearman_without_each
 
 TABLE_GROUPS = [0, 0, 0, 1, 1, 1, 1, 2, 2, 2]
 TABLE_RMSE = [2.55, 16.90, 16.12, 1.94, 2.37, 1.71, 1.60, 2.83, 1.35, 1.96]
@@ -85,6 +86,16 @@ def test_shared_backgrounds_widen_the_interval():
     alone = psychophysics.agreement(scores, times)
     together = psychophysics.agreement(scores, times, clusters=clusters)
     assert together.high - together.low > 3 * (alone.high - alone.low)
+
+
+@pytest.mark.parametrize("decimals", [0, 1, 9])
+def test_the_jackknife_equals_ranking_anew_without_each_cluster(rng, decimals):
+    sizes = [*rng.integers(1, 6, 150), 40, 900]
+    clusters = rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
+    x, y = rng.multivariate_normal([0, 0], [[1, 0.6], [0.6, 1]], len(clusters)).T.round(decimals)
+    expected = [stats.spearmanr(x[clusters != c], y[clusters != c])[0] for c in range(len(sizes))]
+    assert spearman_without_each(x, y, clusters) == pytest.approx(expected, abs=1e-12)
+    assert np.isnan(spearman_without_each(clusters == 3, y, clusters)).nonzero() == ([3],)
 
 
 def test_agreement_on_degenerate_data():

@@ -2,6 +2,7 @@
 #include <string>
 
 #include "convert.hpp"
+#include "striate/limits.hpp"
 
 namespace striate::python {
 namespace {
@@ -30,6 +31,10 @@ PYBIND11_MODULE(_core, core) {
   core.def("default_threads", default_threads);
   core.def("release_workspaces", release_workspaces);
   core.def("stop_when", stop_when);
+  core.def("process_limits", [](const std::string& root) {
+    const ProcessLimits limits = process_limits(root);
+    return py::make_tuple(limits.cpus, limits.free_memory);
+  });
   core.def("build_info", [] {
     const BuildInfo info = build_info();
     return py::make_tuple(info.version, info.simd, info.fftw);

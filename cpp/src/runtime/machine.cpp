@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
-#include <fstream>
 #include <string_view>
 #include <thread>
 
@@ -10,6 +9,7 @@
 #include "runtime/fft.hpp"
 #include "runtime/require.hpp"
 #include "striate/execution.hpp"
+#include "striate/limits.hpp"
 
 #ifdef __linux__
 #include <sched.h>
@@ -23,11 +23,7 @@ int usable_cpus() {
 #ifdef __linux__
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) count = CPU_COUNT(&allowed);
-  long long quota = 0;  // a container's share, in microseconds per period
-  long long period = 0;
-  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0) {
-    count = static_cast<int>(std::min<long long>(count, (quota + period - 1) / period));
-  }
+  count = static_cast<int>(std::min<std::int64_t>(count, process_limits().cpus.value_or(count)));
 #endif
   return std::clamp(count, 1, kMaxThreads);
 }

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from striate import _core
+from striate._memory import available_memory
 
 # Below this, an image needs no more memory than any machine has for one core.
 _LARGE_PIXELS = 2**22
@@ -20,12 +21,12 @@ def room_for(pixels: int) -> Iterator[None]:
     if pixels < _LARGE_PIXELS:
         yield
         return
-    import psutil
 
     def fits() -> bool:
-        # What the others have taken already counts twice, which errs on the safe side.
+        # The others' whole needs are counted, although what they have taken so far is already
+        # missing from the available memory. That errs on the safe side.
         needed = _BYTES_PER_PIXEL * (sum(_admitted) + pixels)
-        return not _admitted or needed <= psutil.virtual_memory().available
+        return not _admitted or needed <= available_memory()
 
     with _turns:
         _turns.wait_for(fits)

@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from striate._arguments import checked
+from striate.psychophysics._jackknife import spearman_without_each
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
@@ -37,14 +40,23 @@ class Agreement:
 
     def plot(self) -> Figure:
         """Draw search time against score."""
-        from striate.plot._psychophysics import scatter
+        from striate.plot._psychophysics import draw_times_by_score
 
-        return scatter(self)
+        title = f"Spearman {self.spearman:.2f} ({self.low:.2f} to {self.high:.2f})"
+        return draw_times_by_score(self.scores, self.times, title)
+
+
+def as_floats(values: ArrayLike, name: str) -> NDArray[np.float64]:
+    """Return numbers as an array, in which None and masked values are NaN."""
+    try:
+        return np.asarray(np.ma.asarray(values, np.float64).filled(np.nan))
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must hold numbers ({error})") from None
 
 
 def paired(scores: ArrayLike, other: ArrayLike, name: str) -> NDArray[np.float64]:
     """Return two finite lists of one length as the rows of an array."""
-    first, second = np.asarray(scores, np.float64), np.asarray(other, np.float64)
+    first, second = as_floats(scores, "scores"), as_floats(other, name)
     if first.ndim != 1 or first.shape != second.shape or first.size == 0:
         raise ValueError(
             f"scores and {name} must list one value per target; "
@@ -75,6 +87,7 @@ def correctly_classified(
     return np.asarray(np.maximum(shared, 0) / (given_to - given_from), np.float64)
 
 
+@checked
 def fraction_correct(scores: ArrayLike, groups: ArrayLike) -> float:
     """Return P_cc: the share of targets that the scores rank within their own group.
 
@@ -105,6 +118,7 @@ def spearman(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray
     return np.asarray(a @ b / np.where(spread > 0, spread, np.nan))
 
 
+@checked
 def agreement(
     scores: ArrayLike,
     times: ArrayLike,
@@ -150,10 +164,10 @@ def agreement(
         labels = np.asarray(clusters)
         if labels.shape != values.shape:
             raise ValueError(f"clusters must give a label to each of the {count} targets")
-        rests = [labels != label for label in np.unique(labels)]
-        if len(rests) > 1:
-            without = [spearman(values[rest], -seconds[rest]) for rest in rests]
-            error = np.sqrt((len(rests) - 1) * np.arctanh(np.clip(without, -most, most)).var())
-            reach = np.fmax(reach, stats.t.ppf(level, len(rests) - 1) * error)
+        names, indices = np.unique(labels, return_inverse=True)
+        if len(names) > 1:
+            without = spearman_without_each(values, -seconds, indices)
+            error = np.sqrt((len(names) - 1) * np.arctanh(np.clip(without, -most, most)).var())
+            reach = np.fmax(reach, stats.t.ppf(level, len(names) - 1) * error)
     low, high = np.minimum(np.tanh(z - reach), rho), np.maximum(np.tanh(z + reach), rho)
     return Agreement(rho, float(low), float(high), values, seconds)

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from striate.psychophysics._scoring import correctly_classified, paired, spearman
+from striate._arguments import checked
+from striate.psychophysics._scoring import as_floats, correctly_classified, paired, spearman
 from striate.target import vp_subsets
 
 if TYPE_CHECKING:
@@ -44,11 +45,12 @@ class SubsetSearch:
 
     def plot(self) -> Figure:
         """Draw every subset's P_cc beside the cross-validated score."""
-        from striate.plot._psychophysics import subset_bars
+        from striate.plot._psychophysics import draw_subset_bars
 
-        return subset_bars(self)
+        return draw_subset_bars(self.fractions, self.cross_validated)
 
 
+@checked
 def choose_subset(scores: Mapping[Subset, ArrayLike], groups: ArrayLike) -> SubsetSearch:
     """Choose among measures already computed, and cross-validate the choice.
 
@@ -68,7 +70,7 @@ def choose_subset(scores: Mapping[Subset, ArrayLike], groups: ArrayLike) -> Subs
     SubsetSearch(best=('energy',), in_sample=1.0, cross_validated=1.0)
     """
     table = {subset: paired(values, groups, "groups")[0] for subset, values in scores.items()}
-    labels = np.asarray(groups, np.float64)
+    labels = as_floats(groups, "groups")
     if not table or len(labels) < 3:
         raise ValueError("choosing a subset needs scores for 3 or more targets")
 
@@ -87,6 +89,7 @@ def choose_subset(scores: Mapping[Subset, ArrayLike], groups: ArrayLike) -> Subs
     return SubsetSearch(best, fractions[best], float(np.mean(held_out)), fractions, table)
 
 
+@checked
 def search_subsets(
     pairs: Iterable[tuple[ArrayLike, ArrayLike]], groups: ArrayLike, **options: Any
 ) -> SubsetSearch:

@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from striate._arguments import checked
+from striate.psychophysics._scoring import as_floats
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
@@ -38,16 +41,16 @@ class DetectionCurve:
 
     def __call__(self, times: ArrayLike) -> NDArray[np.float64]:
         """Return the probability of detection by each of `times`."""
-        searched = np.asarray(times, np.float64) - self.t0
+        searched = as_floats(times, "times") - self.t0
         if self.rho == 0:
             return np.asarray(searched >= 0, np.float64)
         return np.asarray(-np.expm1(-np.maximum(searched, 0) / self.rho))
 
     def plot(self) -> Figure:
         """Draw the trials' cumulative distribution and the fitted curve."""
-        from striate.plot._psychophysics import detection_curves
+        from striate.plot._psychophysics import draw_detection_curves
 
-        return detection_curves([self], [0])
+        return draw_detection_curves([self.times], [self], [0], self.timeout)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,11 +79,13 @@ class Ranking:
 
     def plot(self) -> Figure:
         """Draw every target's curve, coloured by group, as in the paper's figure 5."""
-        from striate.plot._psychophysics import detection_curves
+        from striate.plot._psychophysics import draw_detection_curves
 
-        return detection_curves(self.curves, self.groups.tolist())
+        trials, timeout = [curve.times for curve in self.curves], self.curves[0].timeout
+        return draw_detection_curves(trials, self.curves, self.groups.tolist(), timeout)
 
 
+@checked
 def fit_detection_curve(times: ArrayLike, timeout: float | None = None) -> DetectionCurve:
     """Fit equation 22 to one target's search times, by maximum likelihood.
 
@@ -99,7 +104,7 @@ def fit_detection_curve(times: ArrayLike, timeout: float | None = None) -> Detec
     >>> fit_detection_curve([1.0, 2.0, 4.0, 10.0], timeout=9)
     DetectionCurve(t0=1.0, rho=4.0, timeout=9.0)
     """
-    trials = np.asarray(times, np.float64)
+    trials = as_floats(times, "times")
     limit = np.inf if timeout is None else float(timeout)
     if trials.ndim != 1 or trials.size == 0:
         raise ValueError(f"times must list one or more trials, not have shape {trials.shape}")
@@ -117,6 +122,7 @@ def fit_detection_curve(times: ArrayLike, timeout: float | None = None) -> Detec
     return DetectionCurve(t0, rho, np.sort(np.where(found, trials, np.inf)), limit)
 
 
+@checked
 def rank_targets(
     times: Iterable[ArrayLike], timeout: float | None = None, *, alpha: float = 0.05
 ) -> Ranking:
