@@ -1,13 +1,22 @@
 """Imports of packages that come with an extra."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from types import ModuleType
 
 
 def optional(module: str, extra: str) -> ModuleType:
     """Import `module`, or say which extra installs it."""
-    try:
+    with needs_extra(extra):
         return import_module(module)
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """If an import in the block fails, say which extra installs what is missing."""
+    try:
+        yield
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError(
             f"this needs {error.name}, from Striate's '{extra}' extra: "

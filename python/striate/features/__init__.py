@@ -4,23 +4,7 @@
 the step for a scikit-learn pipeline.
 """
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from striate.features._extractor import Extractor
-from striate.features._table import Summary, write_features
-
-if TYPE_CHECKING:
-    from striate.features._transformer import FeatureTransformer as FeatureTransformer
-
-__all__ = ["Extractor", "Summary", "write_features"]
-
-
-def __getattr__(name: str) -> object:
-    if name != "FeatureTransformer":
-        raise AttributeError(f"module 'striate.features' has no attribute {name!r}")
-    from striate._optional import optional
-
-    optional("sklearn", "sklearn")
-    from striate.features._transformer import FeatureTransformer
-
-    return FeatureTransformer
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__.remove("FeatureTransformer")  # `import *` must work without scikit-learn

@@ -9,14 +9,17 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
-from joblib import effective_n_jobs
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import validate_data
 
 from striate import batch
+from striate._optional import needs_extra
 from striate.features._extractor import Extractor
 from striate.io import read_pixels
+
+with needs_extra("sklearn"):
+    from joblib import effective_n_jobs
+    from sklearn.base import BaseEstimator, TransformerMixin
+    from sklearn.utils.validation import validate_data
 
 
 class FeatureTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]

@@ -1,0 +1,10 @@
+from ._scoring import Agreement as Agreement
+from ._scoring import agreement as agreement
+from ._scoring import fraction_correct as fraction_correct
+from ._subsets import SubsetSearch as SubsetSearch
+from ._subsets import choose_subset as choose_subset
+from ._subsets import search_subsets as search_subsets
+from ._times import DetectionCurve as DetectionCurve
+from ._times import Ranking as Ranking
+from ._times import fit_detection_curve as fit_detection_curve
+from ._times import rank_targets as rank_targets
