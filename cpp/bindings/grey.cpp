@@ -1,6 +1,7 @@
 #include "striate/grey.hpp"
 
 #include "convert.hpp"
+#include "striate/missing.hpp"
 
 namespace striate::python {
 namespace {
@@ -16,7 +17,27 @@ py::tuple centre(const py::array& image, const std::optional<Array<bool>>& mask,
   return py::make_tuple(centred, levels.scale, levels.deviation);
 }
 
-const Area kArea("grey", [](py::module_& area) { area.def("centre", centre); });
+void fill(Array<float> image, const Array<std::uint8_t>& present, int threads) {
+  const View<float> pixels = to_mutable_view(image);
+  const View<const std::uint8_t> marks = to_view(present);
+  released(threads, [&](const Execution& execution) { fill_missing(pixels, marks, execution); });
+}
+
+Index drop_stuck(const py::array& image, Array<std::uint8_t> present, int threads) {
+  const Image source = to_image(image);
+  const View<std::uint8_t> marks = to_mutable_view(present);
+  return released(threads, [&](const Execution& execution) {
+    return drop_stuck_pixels(source, marks, execution);
+  });
+}
+
+const Area grey_area("grey", [](py::module_& area) {
+  area.def("centre", centre);
+  area.def("fill_missing", fill, py::arg("image").noconvert(), py::arg("present"),
+           py::arg("threads"));
+  area.def("drop_stuck_pixels", drop_stuck, py::arg("image"), py::arg("present").noconvert(),
+           py::arg("threads"));
+});
 
 }  // namespace
 }  // namespace striate::python

@@ -45,14 +45,16 @@ void define_classes(py::module_& area) {
       "images"_a, "sigma"_a, "flatness"_a, "oriented"_a, "out"_a.noconvert(), "threads"_a);
   area.def(
       "bif_columns",
-      [](const py::array& images, double sigma, double flatness, Array<std::int64_t>& out,
-         int threads) {
+      [](const py::array& images, double sigma, double flatness, const Marks& mask,
+         Array<std::int64_t>& out, int threads) {
         const auto batch = to_images(images);
         const auto counts = to_mutable_view(out);
-        released(threads,
-                 [&](const Execution& how) { bif_columns(batch, sigma, counts, flatness, how); });
+        const auto counted = to_mask(mask);
+        released(threads, [&](const Execution& how) {
+          bif_columns(batch, sigma, counts, flatness, counted, how);
+        });
       },
-      "images"_a, "sigma"_a, "flatness"_a, "out"_a.noconvert(), "threads"_a);
+      "images"_a, "sigma"_a, "flatness"_a, "mask"_a, "out"_a.noconvert(), "threads"_a);
   area.def(
       "gtt_classes",
       [](const py::array& images, double sigma, double light, double dark, double flatness,
@@ -66,7 +68,7 @@ void define_classes(py::module_& area) {
       "images"_a, "sigma"_a, "light"_a, "dark"_a, "flatness"_a, "out"_a.noconvert(), "threads"_a);
 }
 
-const Area registered("jets", [](py::module_& area) {
+const Area jets_area("jets", [](py::module_& area) {
   define_jets(area);
   define_classes(area);
 });

@@ -18,7 +18,9 @@ def as_numbers(values: ArrayLike, name: str) -> NDArray[Any]:
     if type(values) is np.ndarray and values.dtype.kind in "buif":
         return values
     if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
-        raise ValueError(f"{name} has masked values, which would be read as data; fill them first")
+        raise ValueError(
+            f"{name} has masked (no-data) values, which this call cannot skip; fill them first"
+        )
     if getattr(values, "mode", "") in ("P", "PA", "CMYK", "HSV", "LAB", "YCbCr", "LA"):
         raise ValueError(f"{name} is a Pillow image that is not grey or RGB; use .convert('RGB')")
     array = np.asarray(values)
@@ -28,28 +30,31 @@ def as_numbers(values: ArrayLike, name: str) -> NDArray[Any]:
     return array
 
 
+def is_colour(images: NDArray[Any]) -> bool:
+    """Whether the last axis is red, green and blue."""
+    return images.ndim > 2 and images.shape[-1] == 3
+
+
 def split_shape(images: NDArray[Any]) -> tuple[tuple[int, ...], tuple[int, int]]:
     """The batch axes and the (rows, columns) of grey or RGB images."""
-    colour = images.ndim > 2 and images.shape[-1] == 3
-    *batch, rows, columns = images.shape[:-1] if colour else images.shape
+    *batch, rows, columns = images.shape[:-1] if is_colour(images) else images.shape
     return tuple(batch), (rows, columns)
 
 
-def as_images(images: ArrayLike, name: str = "image") -> NDArray[Any]:
-    """(..., H, W) or (..., H, W, 3) in a type that the core reads, with its strides kept."""
+def as_images(
+    images: ArrayLike, name: str = "image", channel_axis: int | None = None
+) -> NDArray[Any]:
+    """(..., H, W) or (..., H, W, 3) in a type that the core reads, with its strides kept.
+
+    A `channel_axis` becomes the first axis of a batch of grey images.
+    """
     array = as_numbers(images, name)
     if array.ndim < 2:
         raise ValueError(f"{name} must have rows and columns, but its shape is {array.shape}")
-    if array.ndim > 2 and array.shape[-1] == 4:
-        raise ValueError(
-            f"{name} has shape {array.shape}, and a last axis of 4 may be alpha or a fourth band; "
-            f"pass {name}[..., :3] for RGB, or one band"
-        )
-    if array.ndim > 2 and array.shape[-1] in (1, 2):
-        raise ValueError(
-            f"{name} has shape {array.shape}, which may be channels or a batch of very narrow "
-            f"images; pass one channel, as in {name}[..., 0]"
-        )
+    if channel_axis is not None:
+        array = _channels_first(array, name, channel_axis)
+    elif array.ndim > 2 and array.shape[-1] != 3:
+        _refuse_trailing_channels(array.shape, name)
     _, (rows, columns) = split_shape(array)
     if rows == 0 or columns == 0:
         raise ValueError(f"{name} is empty: its shape is {array.shape}")
@@ -62,6 +67,31 @@ def as_images(images: ArrayLike, name: str = "image") -> NDArray[Any]:
     if native not in _NATIVE:
         native = np.dtype(np.float32 if native.itemsize <= 2 else np.float64)
     return array.astype(native, copy=False)
+
+
+def _channels_first(array: NDArray[Any], name: str, axis: int) -> NDArray[Any]:
+    if array.ndim < 3 or not -array.ndim <= operator.index(axis) < array.ndim:
+        raise ValueError(
+            f"channel_axis is {axis}, but {name} has shape {array.shape}; "
+            "it must name an axis besides the rows and columns"
+        )
+    array = np.moveaxis(array, axis, 0)
+    if is_colour(array):  # images three pixels wide must not pass for RGB, so make them grey RGB
+        return np.broadcast_to(array[..., None], (*array.shape, 3))
+    return array
+
+
+def _refuse_trailing_channels(shape: tuple[int, ...], name: str) -> None:
+    if shape[-1] == 4:
+        raise ValueError(
+            f"{name} has shape {shape}, and a last axis of 4 may be alpha or a fourth band; pass "
+            f"{name}[..., :3] for RGB, or one band, or give a filter channel_axis=-1"
+        )
+    if shape[-1] in (1, 2) or 0 < 3 * shape[-1] < min(shape[-3:-1]):
+        raise ValueError(
+            f"{name} has shape {shape}, which may be channels or a batch of narrow images; pass "
+            f"one channel, as in {name}[..., 0], or give a filter channel_axis=-1 (0 for a batch)"
+        )
 
 
 def as_image(image: ArrayLike, name: str = "image") -> NDArray[Any]:
@@ -103,7 +133,7 @@ def output(
     out: NDArray[Any] | None,
     shape: tuple[int, ...],
     dtype: DTypeLike,
-    source: NDArray[Any],
+    source: ArrayLike,
     advice: str = "",
 ) -> NDArray[Any]:
     """A new result array, or the user's `out` once it is known to be safe to write."""

@@ -1,23 +1,24 @@
 """Banks of log-Gabor filters."""
 
+import math
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from striate._arguments import checked
 from striate._arrays import (
     as_image,
-    as_images,
-    as_mask,
     output,
     split_shape,
     thread_count,
 )
 from striate._core.bank import Bank, Plan, Spectrum, pooled_shape
 from striate._memory import require_memory
+from striate._missing import counted_parts, fill_missing, masked_like
 from striate._plans import cached_plan, is_periodic
 
 _STATISTICS = ("mean", "std", "rms", "max")  # in the order of the core's enumeration
@@ -25,6 +26,7 @@ _SCRATCH_BYTES_PER_PIXEL = 24  # the plan, the spectrum and the strips
 _LEANER = "pooled_energy and iter_responses never hold all the maps"
 
 
+@checked
 @dataclass(frozen=True)
 class LogGaborBank:
     """Filters that are Gaussian in log frequency and in angle (Garcia et al., equation 1).
@@ -88,27 +90,27 @@ class LogGaborBank:
         image: ArrayLike,
         out: NDArray[np.complex64] | None = None,
         *,
+        channel_axis: int | None = None,
         threads: int | None = None,
     ) -> NDArray[np.complex64]:
         """Every filter's even + i odd response: complex64, (..., scales, orientations, H, W).
 
         `image` is (..., H, W) or (..., H, W, 3). Pass `out` to reuse a C-contiguous array.
+        With `channel_axis`, each channel is filtered alone, and they become the first axis.
+        A masked array's masked pixels make no edges, and are masked in the result.
         """
-        images, maps = self._maps(image, out, np.complex64)
-        self._plan(maps.shape[-2:], threads).responses(images, maps, thread_count(threads))
-        return maps
+        return self._maps(Plan.responses, np.complex64, image, out, channel_axis, threads)
 
     def energy(
         self,
         image: ArrayLike,
         out: NDArray[np.float32] | None = None,
         *,
+        channel_axis: int | None = None,
         threads: int | None = None,
     ) -> NDArray[np.float32]:
         """The magnitude of `responses` (equation 2), as float32 of the same shape."""
-        images, maps = self._maps(image, out, np.float32)
-        self._plan(maps.shape[-2:], threads).energy(images, maps, thread_count(threads))
-        return maps
+        return self._maps(Plan.energy, np.float32, image, out, channel_axis, threads)
 
     def pooled_energy(
         self,
@@ -118,6 +120,7 @@ class LogGaborBank:
         mask: ArrayLike | None = None,
         statistic: str | Sequence[str] = "mean",
         sampled: bool = False,
+        channel_axis: int | None = None,
         out: NDArray[np.float32] | None = None,
         threads: int | None = None,
     ) -> NDArray[np.float32]:
@@ -129,7 +132,9 @@ class LogGaborBank:
             A side, or (rows, columns). Cells start at the top left, and the last in each
             direction may be smaller. ``None`` pools the whole image, and drops the two cell axes.
         mask
-            (H, W). Only its true pixels count; a cell with none gives NaN.
+            (H, W). Only its true pixels count; a cell with none gives NaN. Outside it the
+            filters still see the picture, but NaN and fill values make no edges. Nor do a masked
+            array's masked pixels, which never count.
         statistic
             ``"mean"``, ``"std"``, ``"rms"`` or ``"max"``. Several add a first axis, at the cost
             of one.
@@ -151,25 +156,25 @@ class LogGaborBank:
         >>> std.shape
         (5, 12)
         """
-        images = as_images(image)
+        images, present = fill_missing(image, mask, channel_axis=channel_axis, threads=threads)
         batch, shape = split_shape(images)
         names = [statistic] if isinstance(statistic, str) else list(statistic)
         if not names or not set(names) <= set(_STATISTICS):
             raise ValueError(f"statistic is {statistic!r}; choose from {', '.join(_STATISTICS)}")
-        chosen = None if mask is None else as_mask(mask, shape).view(np.uint8)
         sides = shape if cell is None else tuple(map(operator.index, np.broadcast_to(cell, 2)))
         cells = pooled_shape(*shape, *sides)
         first = () if isinstance(statistic, str) else (len(names),)
         size = (*first, *batch, *self.shape, *(() if cell is None else cells))
-        pooled = output(out, size, np.float32, images, "use larger cells")
-        self._plan(shape, threads, sampled).pooled_energy(
-            images,
-            sides,
-            chosen,
-            [_STATISTICS.index(name) for name in names],
-            pooled.reshape(-1, *cells),
-            thread_count(threads),
-        )
+        pooled = output(out, size, np.float32, image, "use larger cells")
+        codes = [_STATISTICS.index(name) for name in names]
+        # A sampled plan takes no mask, so gaps call for the exact one.
+        plan = self._plan(shape, threads, sampled and (present is None or mask is not None))
+        by_image = pooled.reshape(len(names), *batch, math.prod(self.shape), *cells)
+        for index, counted in counted_parts(present, mask, shape):
+            part = np.ascontiguousarray(by_image[:, *index])
+            planes = part.reshape(-1, *cells)
+            plan.pooled_energy(images[index], sides, counted, codes, planes, thread_count(threads))
+            by_image[:, *index] = part  # nothing is copied if the part was the whole
         return pooled
 
     def iter_responses(
@@ -184,7 +189,8 @@ class LogGaborBank:
         >>> len(peaks)
         60
         """
-        pixels, count = as_image(image), thread_count(threads)
+        filled, present = fill_missing(image, threads=threads)
+        pixels, count = as_image(filled), thread_count(threads)
         _, shape = split_shape(pixels)
         spectrum = Spectrum(self._plan(shape, threads), pixels, count)
 
@@ -192,7 +198,7 @@ class LogGaborBank:
             for index in range(len(self.wavelengths) * self.orientations):
                 response = np.empty(shape, np.complex64)
                 spectrum.response(index, response, count)
-                yield *divmod(index, self.orientations), response
+                yield *divmod(index, self.orientations), masked_like(response, present)
 
         return each()
 
@@ -226,8 +232,16 @@ class LogGaborBank:
         return cached_plan((self, rows, columns, sampled), make)
 
     def _maps(
-        self, image: ArrayLike, out: NDArray[Any] | None, dtype: type[np.generic]
-    ) -> tuple[NDArray[Any], NDArray[Any]]:
-        images = as_images(image)
+        self,
+        write: Callable[..., None],
+        dtype: type[np.generic],
+        image: ArrayLike,
+        out: NDArray[Any] | None,
+        channel_axis: int | None,
+        threads: int | None,
+    ) -> NDArray[Any]:
+        images, present = fill_missing(image, channel_axis=channel_axis, threads=threads)
         batch, shape = split_shape(images)
-        return images, output(out, (*batch, *self.shape, *shape), dtype, images, _LEANER)
+        maps = output(out, (*batch, *self.shape, *shape), dtype, image, _LEANER)
+        write(self._plan(shape, threads), images, maps, thread_count(threads))
+        return masked_like(maps, present)

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from striate._arrays import as_images, output, split_shape, thread_count
+from striate._arguments import checked
+from striate._arrays import output, split_shape, thread_count
 from striate._core import jets as _jets
+from striate._missing import counted_parts, fill_missing, masked_like
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,12 +25,14 @@ ORIENTED_CLASSES = tuple(
 """The name of each of the 23 oriented labels."""
 
 
+@checked
 def basic_image_features(
     image: ArrayLike,
     sigma: float,
     flatness: float = 0,
     *,
     oriented: bool = False,
+    channel_axis: int | None = None,
     out: NDArray[np.uint8] | None = None,
     threads: int | None = None,
 ) -> NDArray[np.uint8]:
@@ -41,7 +45,8 @@ def basic_image_features(
     Parameters
     ----------
     image : array_like
-        (..., H, W) grey or (..., H, W, 3) RGB. Leading axes are a batch.
+        (..., H, W) grey or (..., H, W, 3) RGB. Leading axes are a batch. A masked array's masked
+        pixels make no edges, and are masked in the result.
     sigma : float
         The scale, from 0.5 to 10,000 pixels.
     flatness : float
@@ -51,6 +56,8 @@ def basic_image_features(
         Split slopes by their gradient's direction, lines by the direction across them (0° is a
         vertical line), and saddles by the direction in which they curve upward. Angles run from
         +x toward +y in steps of 45°.
+    channel_axis : int, optional
+        Label each channel alone; the channels become the first axis.
     out : ndarray, optional
         A C-contiguous uint8 array for the result.
     threads : int, optional
@@ -74,22 +81,28 @@ def basic_image_features(
     >>> ORIENTED_CLASSES[basic_image_features(image.T, 2, oriented=True)[16, 16]]
     'light line 90°'
     """
-    images = as_images(image)
+    images, present = fill_missing(image, channel_axis=channel_axis, threads=threads)
     batch, shape = split_shape(images)
-    labels = output(out, (*batch, *shape), np.uint8, images)
+    labels = output(out, (*batch, *shape), np.uint8, image)
     _jets.basic_image_features(images, sigma, flatness, oriented, labels, thread_count(threads))
-    return labels
+    return masked_like(labels, present)
 
 
+@checked
 def bif_columns(
-    image: ArrayLike, sigma: float = 1, flatness: float = 0, *, threads: int | None = None
+    image: ArrayLike,
+    sigma: float = 1,
+    flatness: float = 0,
+    *,
+    channel_axis: int | None = None,
+    threads: int | None = None,
 ) -> NDArray[np.int64]:
     """Count pixels by their basic image features at σ, 2σ, 4σ and 8σ: a texture descriptor.
 
     Parameters
     ----------
-    image, sigma, flatness, threads
-        As in `basic_image_features`. A pixel that is flat at any scale is not counted.
+    image, sigma, flatness, channel_axis, threads
+        As in `basic_image_features`. A pixel that is masked, or flat at any scale, is not counted.
 
     Returns
     -------
@@ -102,13 +115,16 @@ def bif_columns(
     >>> counts.shape, int(counts.sum())
     ((1296,), 4096)
     """
-    images = as_images(image)
-    counts = output(None, (*split_shape(images)[0], _jets.BIF_COLUMNS), np.int64, images)
-    rows = counts.reshape(-1, _jets.BIF_COLUMNS)
-    _jets.bif_columns(images, sigma, flatness, rows, thread_count(threads))
+    images, present = fill_missing(image, channel_axis=channel_axis, threads=threads)
+    batch, shape = split_shape(images)
+    counts = output(None, (*batch, _jets.BIF_COLUMNS), np.int64, images)
+    for index, counted in counted_parts(present, None, shape):
+        rows = counts[index].reshape(-1, _jets.BIF_COLUMNS)
+        _jets.bif_columns(images[index], sigma, flatness, counted, rows, thread_count(threads))
     return counts
 
 
+@checked
 def plot(labels: ArrayLike, *, oriented: bool = False, ax: "Axes | None" = None) -> "Figure":
     """Draw the labels from `basic_image_features` in colour, with a legend.
 

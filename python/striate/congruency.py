@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from striate._arrays import as_images, output, split_shape, thread_count
+from striate._arguments import checked
+from striate._arrays import output, split_shape, thread_count
 from striate._core.bank import Plan
 from striate._core.congruency import make_bank, measure
 from striate._memory import require_memory
+from striate._missing import counted_parts, fill_missing, masked_like
 from striate._plans import cached_plan, is_periodic
 
 if TYPE_CHECKING:
@@ -45,6 +47,7 @@ class Congruency:
         return draw(self.edges, self.corners, self.orientation, self.phase)
 
 
+@checked
 def phase_congruency(
     image: ArrayLike,
     *,
@@ -57,6 +60,8 @@ def phase_congruency(
     cutoff: float = 0.5,
     gain: float = 10,
     boundary: Literal["reflect", "periodic"] = "reflect",
+    mask: ArrayLike | None = None,
+    channel_axis: int | None = None,
     threads: int | None = None,
 ) -> Congruency:
     """Kovesi's phase congruency, with his noise compensation. It ignores gain and offset.
@@ -72,6 +77,12 @@ def phase_congruency(
         Energy under the noise's mean plus `k` standard deviations is discounted.
     cutoff, gain
         A point whose spread over scales is under `cutoff` is penalised, as sharply as `gain` says.
+    mask
+        (H, W). The noise is estimated from its true pixels alone, and NaN or fill values outside it
+        make no edges. Even without it, a background blanked to one value is left out of the
+        estimate. The maps are masked wherever the image had no data.
+    channel_axis
+        Measure each channel alone; the channels become the first axis.
 
     References
     ----------
@@ -84,12 +95,16 @@ def phase_congruency(
     >>> int(phase_congruency(step).edges[10].argmax())
     32
     """
-    images, count = as_images(image), thread_count(threads)
+    images, present = fill_missing(image, mask, channel_axis=channel_axis, threads=threads)
+    count = thread_count(threads)
     batch, (rows, columns) = split_shape(images)
     filters = (scales, orientations, min_wavelength, ratio, sigma_ratio, is_periodic(boundary))
     bank = make_bank(*filters)
     require_memory((16 * scales + 72) * rows * columns, "phase congruency", "work in tiles")
     maps = output(None, (4, *batch, rows, columns), np.float32, images)
     plan = cached_plan((filters, rows, columns), lambda: Plan(bank, rows, columns, count))
-    measure(plan, images, k, cutoff, gain, maps, count)
-    return Congruency(*maps)
+    for index, counted in counted_parts(present, mask, (rows, columns)):
+        part = np.ascontiguousarray(maps[:, *index])
+        measure(plan, images[index], k, cutoff, gain, counted, part, count)
+        maps[:, *index] = part  # nothing is copied if the part was the whole
+    return Congruency(*(masked_like(each, present) for each in maps))

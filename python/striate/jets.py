@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from striate._arguments import checked
 from striate._arrays import as_images, as_numbers, output, split_shape, thread_count
 from striate._core import jets as _jets
+from striate._missing import fill_missing, masked_like
 
 
+@checked
 def derivative_orders(order: int) -> list[tuple[int, int]]:
     """How often each plane of an image's jet is differentiated in x, and in y.
 
@@ -24,12 +27,14 @@ def derivative_orders(order: int) -> list[tuple[int, int]]:
     return [(total - in_y, in_y) for total in range(order + 1) for in_y in range(total + 1)]
 
 
+@checked
 def jet(
     image: ArrayLike,
     sigma: float,
     order: int = 2,
     *,
     profiles: bool = False,
+    channel_axis: int | None = None,
     out: NDArray[np.float32] | None = None,
     threads: int | None = None,
 ) -> NDArray[np.float32]:
@@ -39,13 +44,16 @@ def jet(
     ----------
     image : array_like
         (..., H, W) grey or (..., H, W, 3) RGB, where leading axes are a batch; or a profile (N,).
-        It is mirrored at its border.
+        It is mirrored at its border. A masked image's masked pixels make no edges, and are masked
+        in the result.
     sigma : float
         The Gaussian's standard deviation, from 0.5 to 10,000 pixels. Large ones cost no more.
     order : int
         The highest derivative, from 0 to 4.
     profiles : bool
         Read `image` as a batch of profiles, (..., N).
+    channel_axis : int, optional
+        Take each channel of an image alone; the channels become the first axis.
     out : ndarray, optional
         A C-contiguous float32 array for the result.
     threads : int, optional
@@ -72,14 +80,15 @@ def jet(
     (2, 64)
     """
     terms = len(derivative_orders(order))
-    array = as_numbers(image, "image")
-    if array.ndim == 1 or (profiles and array.ndim > 1):
-        return _profile_jets(array, sigma, order, out, threads)
-    images = as_images(array)
+    if channel_axis is None and (np.ndim(image) == 1 or (profiles and np.ndim(image) > 1)):
+        return _profile_jets(as_numbers(image, "image"), sigma, order, out, threads)
+    if profiles:
+        raise ValueError("profiles=True needs an array, and takes no channel_axis")
+    images, present = fill_missing(image, channel_axis=channel_axis, threads=threads)
     batch, shape = split_shape(images)
-    result = output(out, (*batch, terms, *shape), np.float32, array)
+    result = output(out, (*batch, terms, *shape), np.float32, image)
     _jets.jet(images, sigma, order, result, thread_count(threads))
-    return result
+    return masked_like(result, present)
 
 
 def _profile_jets(

@@ -27,6 +27,8 @@ struct CongruencySettings {
   double k = 2;
   double cutoff = 0.5;  ///< The spread over scales, from 0 to 1, under which a point is penalised.
   double gain = 10;     ///< How sharply that penalty sets in.
+  /// If given, the noise is estimated only from the pixels that are nonzero here.
+  View<const std::uint8_t> mask = {};
 };
 
 /// The caller's outputs, each of the image's shape.
@@ -37,7 +39,9 @@ struct CongruencyMaps {
   View<float> phase;        ///< pi/2 on a light line, 0 on a step, -pi/2 on a dark line.
 };
 
-/// The result ignores the image's gain and offset, and is zero where the image is flat.
+/// The result ignores the image's gain and offset, and is zero where the image is flat. A stuck
+/// pixel affects only its surroundings, and a background blanked to one value is not taken for a
+/// lack of noise.
 STRIATE_API void phase_congruency(const BankPlan& plan, const Image& image,
                                   const CongruencySettings& settings, const CongruencyMaps& out,
                                   const Execution& execution = {});

@@ -64,6 +64,11 @@ inline constexpr Index kBifColumns = 1296;
 STRIATE_API void bif_columns(std::span<const Image> images, double sigma, View<std::int64_t> counts,
                              double flatness = 0, const Execution& execution = {});
 
+/// The same, counting only the pixels that are nonzero in `mask`, if that has data.
+STRIATE_API void bif_columns(std::span<const Image> images, double sigma, View<std::int64_t> counts,
+                             double flatness, View<const std::uint8_t> mask,
+                             const Execution& execution);
+
 enum class GttClass : std::uint8_t { flat, edge, light_bar, dark_bar };
 
 /// The default transitions are those that Griffin found in natural images.

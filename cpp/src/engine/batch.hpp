@@ -11,11 +11,8 @@ namespace striate {
 template <class Use>
 void for_spectra(const BankPlan& plan, std::span<const Image> images, const Execution& execution,
                  const Use& use) {
-  for_batch("image", std::ssize(images), plan.shape().size(), execution, [&](Index index) {
-    const Lease<Spectrum> spectrum;
-    spectrum->analyse(plan, images[index], execution);
-    use(index, *spectrum);
-  });
+  for_batch("image", std::ssize(images), plan.shape().size(), execution,
+            [&](Index index) { use(index, Spectrum(plan, images[index], execution)); });
 }
 
 }  // namespace striate

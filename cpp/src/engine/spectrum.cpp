@@ -11,10 +11,13 @@
 namespace striate {
 
 struct Spectrum::State {
+  // In scratch memory, like all that it holds, so that a short-lived Spectrum allocates nothing.
+  static void* operator new(std::size_t bytes) { return take_block(bytes); }
+  static void operator delete(void* block) noexcept { return_block(block, sizeof(State)); }
+
   std::optional<BankPlan> plan;  // set once the slabs are whole
   Survey levels;
   Buffer<float> slabs;
-  Buffer<float> scratch;
 
   [[nodiscard]] SynthesisJob job(const BankPlan& planned, const Request& request) const {
     if (!request.normalised) require_float_range(levels);
@@ -54,9 +57,9 @@ void Spectrum::analyse(const BankPlan& plan, const Image& image, const Execution
   const Index stride = round_up(shape.columns, kMaxLanes) + kMaxLanes;
   const Index part = element * (round_up(std::max(shape.rows, shape.columns), 32) + kMaxLanes);
   float* slabs = state.slabs.reserve(tables.slabs * tables.slab_size);
-  state.scratch.reserve(3 * part * worker_count(execution));
+  const Buffer<float> lines(3 * part * worker_count(execution));
   const auto scratch = [&](int worker) {
-    float* first = state.scratch.data() + 3 * part * worker;
+    float* first = lines.data() + 3 * part * worker;
     return AnalysisScratch{first, first + part, first + 2 * part};
   };
 

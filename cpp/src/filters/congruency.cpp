@@ -5,9 +5,12 @@
 #include <bit>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
-#include "engine/batch.hpp"
 #include "filters/congruency.hpp"
+#include "image/pixels.hpp"
+#include "image/usual.hpp"
+#include "runtime/batch.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
 #include "runtime/scratch.hpp"
@@ -22,22 +25,22 @@ constexpr int kMaxScales = 16;
 
 // Of the image's range: just above the filters' error, so that flat regions stay at zero.
 constexpr double kFloor = 1e-4;
+// A stuck pixel is drawn in to this many usual spans, so that its ringing stays local.
+constexpr double kMostSpans = 100;
 
-struct Workspace {
-  Buffer<float> responses[2];  // of an orientation and of its mirror
-  Buffer<float> sums;
-};
+// The responses of an orientation, and of its mirror.
+using ResponsePair = std::array<Buffer<float>, 2>;
 
 // Keeps an orientation's responses, and its mirror's, with all of a row's scales together.
 class ResponseSink final : public Sink {
  public:
-  ResponseSink(const Workspace& workspace, const CongruencyTerms& terms, int orientation)
-      : workspace_(workspace), terms_(terms), orientation_(orientation) {}
+  ResponseSink(const ResponsePair& responses, const CongruencyTerms& terms, int orientation)
+      : responses_(responses), terms_(terms), orientation_(orientation) {}
 
   void take(const Tile& tile) override {
     const Index stride = terms_.stride;
     const Index scale = tile.filter / terms_.orientations;
-    float* rows = workspace_.responses[tile.filter % terms_.orientations != orientation_].data();
+    float* rows = responses_[tile.filter % terms_.orientations != orientation_].data();
     for (Index y = 0; y < tile.shape.rows; ++y) {
       float* to = rows + ((tile.top + y) * terms_.scales + scale) * 2 * stride;
       std::copy_n(tile.even.row(y), stride, to);
@@ -46,33 +49,40 @@ class ResponseSink final : public Sink {
   }
 
  private:
-  const Workspace& workspace_;
+  const ResponsePair& responses_;
   const CongruencyTerms& terms_;
   int orientation_;
 };
 
+// The median over the pixels that are in the mask, if there is one, and in no blank block.
+//
 // The leading bits of positive floats sort as they do, so they index a histogram with bins 2 to 3%
 // wide, inside which the median is interpolated. In units of `range`, the bins ignore exposure.
 double median_amplitude(View<const float> even, Index to_odd, double range,
+                        View<const std::uint8_t> mask, const UsualValues& usual,
                         const Execution& execution) {
   constexpr int kShift = 19;
-  constexpr Index kRun = 256;
+  constexpr Index kRun = UsualValues::kBlock;  // rows are padded to whole runs
+  static_assert(kMaxLanes % kRun == 0);
   const auto unit = static_cast<float>(1 / (range * range));
   std::array<std::int32_t, 4096> counts{};
   for (Index y = 0; y < even.rows; ++y) {
     if (y % 256 == 255) checkpoint(execution);
     for (Index left = 0; left < even.columns; left += kRun) {
+      if (usual.blank(y / kRun, left / kRun) != 0) continue;
       const float* at = even.row(y) + left;
-      const Index count = std::min(kRun, even.columns - left);
       std::uint32_t bins[kRun];
-      for (Index i = 0; i < count; ++i) {
+      for (Index i = 0; i < kRun; ++i) {
         const float squared = at[i] * at[i] + at[i + to_odd] * at[i + to_odd];
         bins[i] = std::bit_cast<std::uint32_t>(unit * squared) >> kShift;
       }
-      for (Index i = 0; i < count; ++i) ++counts[bins[i]];
+      for (Index i = 0; i < std::min(kRun, even.columns - left); ++i) {
+        if (mask.data == nullptr || mask(y, left + i) != 0) ++counts[bins[i]];
+      }
     }
   }
-  double rank = static_cast<double>(even.shape().size()) / 2;
+  double rank = std::accumulate(counts.begin(), counts.end(), 0.0) / 2;
+  require(rank > 0, "the mask is empty: it selects no pixel");
   std::uint32_t bin = 0;
   for (; rank > counts[bin]; ++bin) rank -= counts[bin];
   const auto edge = [](std::uint32_t i) { return std::sqrt(std::bit_cast<float>(i << kShift)); };
@@ -94,23 +104,49 @@ void check(const LogGaborBank& bank, const CongruencySettings& settings) {
   require_within("gain", settings.gain, 0, 1000);
 }
 
-void measure(const Spectrum& spectrum, const CongruencySettings& settings,
+// The spectrum of the image, in which any stuck pixel is no more than kMostSpans out.
+Spectrum tamed_spectrum(const BankPlan& plan, const Image& image, const UsualValues& usual,
+                        const Execution& execution) {
+  const double reach = kMostSpans * usual.span();
+  if (usual.overshoot <= reach) return {plan, image, execution};
+  const List<Index> stuck = find_stuck_pixels(image, usual, execution);
+  if (stuck.empty()) return {plan, image, execution};
+  Plane<double> grey(image.shape);
+  for_rows(image.shape, execution,
+           [&](Index y, int) { read_grey(image, y, 0, image.shape.columns, &grey(y, 0)); });
+  for (const Index i : stuck) grey[i] = std::clamp(grey[i], usual.low - reach, usual.high + reach);
+  return {plan, grey.view(), execution};
+}
+
+// The range that sets the floor: the usual one, so that a few bright spots hide no faint edge, but
+// not so far below the whole that the filters' error would show. Where almost all of the image is
+// flat, those spots are the picture.
+double guarded_range(double whole, const UsualValues& usual) {
+  return usual.span() < 1e-4 * whole ? whole : std::max(usual.span(), whole / 300);
+}
+
+void measure(const BankPlan& plan, const Image& image, const CongruencySettings& settings,
              const CongruencyMaps& out, const Execution& execution) {
-  const LogGaborBank& bank = spectrum.plan().bank();
-  const Shape shape = spectrum.plan().shape();
-  const Lease<Workspace> workspace;
+  const LogGaborBank& bank = plan.bank();
+  const Shape shape = plan.shape();
+  require(image.shape == shape, "the image is ", image.shape, ", but the plan is for ", shape);
+  require_finite(image, execution);
+  const UsualValues usual(image, settings.mask, execution);
+  const Spectrum spectrum = tamed_spectrum(plan, image, usual, execution);
   CongruencyTerms terms{};
   terms.stride = round_up(shape.columns, kMaxLanes);
   terms.scales = bank.scales();
   terms.orientations = bank.orientations;
-  const double range = spectrum.constant() ? 1 : spectrum.range() / spectrum.scale();
+  const double range =
+      spectrum.constant() ? 1 : guarded_range(spectrum.range(), usual) / spectrum.scale();
   terms.floor = static_cast<float>(kFloor * range);
   terms.cutoff = static_cast<float>(settings.cutoff);
   terms.gain = static_cast<float>(settings.gain);
   const Index row_size = 2 * terms.stride * terms.scales;
   const Index sums_size = kCongruencySums * terms.stride;
-  for (Buffer<float>& responses : workspace->responses) responses.reserve(shape.rows * row_size);
-  float* sums = workspace->sums.reserve(shape.rows * sums_size);
+  ResponsePair responses;
+  for (Buffer<float>& each : responses) each.reserve(shape.rows * row_size);
+  const Buffer<float> sums(shape.rows * sums_size);
 
   for (int orientation = 0; 2 * orientation <= bank.orientations; ++orientation) {
     const int pair[2] = {orientation, (bank.orientations - orientation) % bank.orientations};
@@ -119,7 +155,7 @@ void measure(const Spectrum& spectrum, const CongruencySettings& settings,
     for (int i = 0; i < members * terms.scales; ++i) {
       filters[i] = i / members * bank.orientations + pair[i % members];
     }
-    ResponseSink sink(*workspace, terms, orientation);
+    ResponseSink sink(responses, terms, orientation);
     spectrum.stream({.energy = false,
                      .response = true,
                      .filters = std::span(filters).first(members * bank.wavelengths.size()),
@@ -129,8 +165,8 @@ void measure(const Spectrum& spectrum, const CongruencySettings& settings,
 
     CongruencyTerms own[2] = {terms, terms};
     parallel_for(members, execution, [&](Index i, int) {
-      const double median = median_amplitude({workspace->responses[i].data(), shape, row_size},
-                                             terms.stride, range, execution);
+      const double median = median_amplitude({responses[i].data(), shape, row_size}, terms.stride,
+                                             range, settings.mask, usual, execution);
       own[i].threshold = std::max(
           terms.floor, static_cast<float>(median * threshold_per_median(bank, settings.k)));
       own[i].cos = static_cast<float>(std::cos(pi * pair[i] / bank.orientations));
@@ -142,11 +178,11 @@ void measure(const Spectrum& spectrum, const CongruencySettings& settings,
       dispatch<CongruencyKernels>([&](auto kernels) {
         for (Index y = top; y < bottom; ++y) {
           for (int i = 0; i < members; ++i) {
-            kernels.add_orientation(own[i], workspace->responses[i].data() + y * row_size,
-                                    orientation == 0, sums + y * sums_size);
+            kernels.add_orientation(own[i], responses[i].data() + y * row_size, orientation == 0,
+                                    &sums[y * sums_size]);
           }
           if (orientation < bank.orientations / 2) continue;
-          kernels.conclude(terms, sums + y * sums_size, shape.columns, out.edges.row(y),
+          kernels.conclude(terms, &sums[y * sums_size], shape.columns, out.edges.row(y),
                            out.corners.row(y), out.orientation.row(y), out.phase.row(y));
         }
       });
@@ -191,9 +227,9 @@ void phase_congruency(const BankPlan& plan, std::span<const Image> images,
       require_planes(Stack(map, 1, 0), 1, plan.shape());
     }
   }
-  for_spectra(plan, images, execution, [&](Index index, const Spectrum& spectrum) {
-    measure(spectrum, settings, out[index], execution);
-  });
+  if (settings.mask.data != nullptr) require_mask(settings.mask, plan.shape());
+  for_batch("image", std::ssize(images), plan.shape().size(), execution,
+            [&](Index i) { measure(plan, images[i], settings, out[i], execution); });
 }
 
 }  // namespace striate

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
 
-#include "image/grey_kernels.hpp"
 #include "image/pixels.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
@@ -12,6 +10,25 @@
 
 namespace striate {
 namespace {
+
+struct GreyMoments {
+  double count = 0;
+  double mean = 0;
+  double squares = 0;  // about the mean
+};
+
+// Sums about the first value are exactly zero for a constant run, and cancel little otherwise.
+GreyMoments run_moments(const float* values, Index count) {
+  double sum = 0;
+  double squares = 0;
+  for (Index i = 0; i < count; ++i) {
+    const double offset = static_cast<double>(values[i]) - values[0];
+    sum += offset;
+    squares += offset * offset;
+  }
+  const auto n = static_cast<double>(count);
+  return {n, values[0] + sum / n, squares - sum * sum / n};
+}
 
 // Chan, Golub and LeVeque's rule for the moments of a union.
 void merge(GreyMoments& whole, const GreyMoments& part) {
@@ -31,7 +48,7 @@ void add_row(const float* values, const bool* chosen, Index columns, GreyMoments
       last = std::find(chosen + first, chosen + columns, false) - chosen;
     }
     if (first == last) return;
-    dispatch<GreyKernels>([&](auto k) { merge(whole, k.moments(values + first, last - first)); });
+    merge(whole, run_moments(values + first, last - first));
   }
 }
 
@@ -47,9 +64,7 @@ GreyLevels centred_grey(const Image& image, std::optional<View<const bool>> regi
   const Survey levels = survey(image, execution);
 
   const Index band_rows = 1 + 65536 / shape.columns;
-  const Lease<std::vector<GreyMoments>> kept;
-  std::vector<GreyMoments>& bands = *kept;
-  bands.assign(ceil_div(shape.rows, band_rows), {});
+  List<GreyMoments> bands(ceil_div(shape.rows, band_rows));
   parallel_for(std::ssize(bands), execution, [&](Index band, int) {
     for (Index y = band * band_rows; y < std::min(shape.rows, (band + 1) * band_rows); ++y) {
       read_row(image, y, levels, centred.row(y));

@@ -52,6 +52,15 @@ void refuse_non_finite(const Image& image) {
 
 }  // namespace
 
+void read_grey(const Image& image, Index y, Index first, Index count, double* out) {
+  dispatch<PixelKernels>([&](auto kernels) { kernels.grey(image, y, first, count, out); });
+}
+
+void require_mask(View<const std::uint8_t> mask, Shape image) {
+  require(mask.data != nullptr && mask.shape() == image, "the mask has size ", mask.shape(),
+          ", but the image has size ", image);
+}
+
 Survey survey(const Image& image, const Execution& execution) {
   require_pixels(image);
 
@@ -96,12 +105,10 @@ std::pair<double, double> rough_quartiles(const Image& image) {
     return 2 * i < kSide ? inset : size - 1 - inset;
   };
   std::array<double, kSide * kSide> grid{};
-  dispatch<PixelKernels>([&](auto kernels) {
-    for (Index i = 0; i < kSide * kSide; ++i) {
-      kernels.grey(image, place(i / kSide, image.shape.rows), place(i % kSide, image.shape.columns),
-                   1, &grid[i]);
-    }
-  });
+  for (Index i = 0; i < kSide * kSide; ++i) {
+    read_grey(image, place(i / kSide, image.shape.rows), place(i % kSide, image.shape.columns), 1,
+              &grid[i]);
+  }
   std::ranges::sort(grid);
   return {grid[grid.size() / 4], grid[grid.size() * 3 / 4 - 1]};
 }

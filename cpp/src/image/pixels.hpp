@@ -1,6 +1,8 @@
 // From any Image to rows of well-scaled float32: the one place that knows the sample types.
 #pragma once
 
+#include <cstring>
+#include <limits>
 #include <utility>
 
 #include "runtime/dispatch.hpp"
@@ -8,6 +10,36 @@
 #include "striate/view.hpp"
 
 namespace striate {
+
+// Returns use(T{}), where T is the type of the image's samples.
+template <class Use>
+decltype(auto) with_sample_type(const Image& image, const Use& use) {
+  if (image.sample == Sample::uint8) return use(std::uint8_t{});
+  if (image.sample == Sample::uint16) return use(std::uint16_t{});
+  if (image.sample == Sample::float32) return use(float{});
+  return use(double{});
+}
+
+// The stored value that stands for 1.
+template <class T>
+inline constexpr double kFullScale = std::is_integral_v<T> ? std::numeric_limits<T>::max() : 1.0;
+
+// One sample as stored, at any alignment.
+template <class T>
+T sample_at(const Image& image, Index y, Index x, int channel = 0) {
+  T value;
+  std::memcpy(
+      &value,
+      image.data + y * image.row_stride + x * image.column_stride + channel * image.channel_stride,
+      sizeof value);
+  return value;
+}
+
+// Grey values [first, first + count) of row y, with integers scaled to [0, 1].
+void read_grey(const Image& image, Index y, Index first, Index count, double* out);
+
+// Checks that a mask has data, and the image's size.
+void require_mask(View<const std::uint8_t> mask, Shape image);
 
 // An image's grey values are mean + scale * (what read_row gives).
 struct Survey {

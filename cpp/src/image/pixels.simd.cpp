@@ -6,7 +6,7 @@ namespace striate {
 namespace {
 
 template <class T>
-STRIATE_INLINE T sample_at(const std::byte* address) {
+STRIATE_INLINE T value_at(const std::byte* address) {
   T value;
   std::memcpy(&value, address, sizeof value);
   return value;
@@ -15,17 +15,17 @@ STRIATE_INLINE T sample_at(const std::byte* address) {
 template <class T>
 STRIATE_INLINE void convert(const std::byte* pixels, Index step, Index channel_step, bool colour,
                             Index count, double* __restrict out) {
-  constexpr double kUnit = sizeof(T) == 1 ? 1.0 / 255 : sizeof(T) == 2 ? 1.0 / 65535 : 1.0;
+  constexpr double kUnit = 1 / kFullScale<T>;
   if (!colour) {
-    for (Index i = 0; i < count; ++i) out[i] = kUnit * sample_at<T>(pixels + i * step);
+    for (Index i = 0; i < count; ++i) out[i] = kUnit * value_at<T>(pixels + i * step);
     return;
   }
   // Written about green, so that equal channels give exactly their grey.
   using Wide = std::conditional_t<std::is_integral_v<T>, int, double>;
   for (Index i = 0; i < count; ++i) {
-    const Wide red = sample_at<T>(pixels + i * step);
-    const Wide green = sample_at<T>(pixels + i * step + channel_step);
-    const Wide blue = sample_at<T>(pixels + i * step + 2 * channel_step);
+    const Wide red = value_at<T>(pixels + i * step);
+    const Wide green = value_at<T>(pixels + i * step + channel_step);
+    const Wide blue = value_at<T>(pixels + i * step + 2 * channel_step);
     out[i] = kUnit * (green + (kLuminance[0] * (red - green) + kLuminance[2] * (blue - green)));
   }
 }
@@ -51,16 +51,7 @@ void convert(const Image& image, const std::byte* pixels, Index count, double* o
 template <Simd level>
 void PixelKernels<level>::grey(const Image& image, Index y, Index first, Index count, double* out) {
   const std::byte* pixels = image.data + y * image.row_stride + first * image.column_stride;
-  switch (image.sample) {
-    case Sample::uint8:
-      return convert<std::uint8_t>(image, pixels, count, out);
-    case Sample::uint16:
-      return convert<std::uint16_t>(image, pixels, count, out);
-    case Sample::float32:
-      return convert<float>(image, pixels, count, out);
-    case Sample::float64:
-      return convert<double>(image, pixels, count, out);
-  }
+  with_sample_type(image, [&](auto type) { convert<decltype(type)>(image, pixels, count, out); });
 }
 
 template <Simd level>
@@ -118,7 +109,7 @@ bool PixelKernels<level>::finite(const std::byte* floats, Index count) {
   constexpr std::uint32_t kDoubling = 0x00800000;  // carries a full exponent into the top bit
   std::uint32_t bits = 0;
   for (Index i = 0; i < count; ++i) {
-    bits |= (sample_at<std::uint32_t>(floats + 4 * i) & kExponent) + kDoubling;
+    bits |= (value_at<std::uint32_t>(floats + 4 * i) & kExponent) + kDoubling;
   }
   return bits >> 31 == 0;
 }

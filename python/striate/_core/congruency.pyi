@@ -20,6 +20,7 @@ def measure(
     k: float,
     cutoff: float,
     gain: float,
+    mask: NDArray[np.uint8] | None,
     out: NDArray[np.float32],
     threads: int,
 ) -> None: ...

@@ -22,7 +22,12 @@ def basic_image_features(
     threads: int,
 ) -> None: ...
 def bif_columns(
-    images: NDArray[Any], sigma: float, flatness: float, out: NDArray[np.int64], threads: int
+    images: NDArray[Any],
+    sigma: float,
+    flatness: float,
+    mask: NDArray[np.uint8] | None,
+    out: NDArray[np.int64],
+    threads: int,
 ) -> None: ...
 def gtt_classes(
     images: NDArray[Any],

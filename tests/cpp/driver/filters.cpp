@@ -5,6 +5,7 @@
 #include "striate/congruency.hpp"
 #include "striate/grey.hpp"
 #include "striate/jet.hpp"
+#include "striate/missing.hpp"
 #include "striate/pooling.hpp"
 #include "striate/spectrum.hpp"
 #include "striate/structure.hpp"
@@ -132,8 +133,23 @@ SCENARIO_OF(congruency) {
   const Image image = trial.image(shape);
   const auto map = [&] { return trial.output<float>(shape); };
   const CongruencyMaps out{map(), map(), map(), map()};
+  CongruencySettings settings;
+  if (trial.one_in(2)) settings.mask = any_mask<std::uint8_t>(trial, shape);
   trial.call(Heap::untouched,
-             [&](const Execution& how) { phase_congruency(plan, image, {}, out, how); });
+             [&](const Execution& how) { phase_congruency(plan, image, settings, out, how); });
+}
+
+SCENARIO_OF(missing) {
+  const Image image = trial.image(trial.shape());
+  const auto mask = any_mask<std::uint8_t>(trial, image.shape);
+  const auto present = trial.output<std::uint8_t>(image.shape);
+  const auto filled = trial.output<float>(image.shape);
+  trial.call(Heap::untouched, [&](const Execution& how) {
+    for (Index y = 0; y < mask.rows; ++y) std::copy_n(mask.row(y), mask.columns, present.row(y));
+    drop_stuck_pixels(image, present, how);
+    centred_grey(image, std::nullopt, filled, how);
+    fill_missing(filled, present, how);
+  });
 }
 
 SCENARIO_OF(grey) {
@@ -179,8 +195,11 @@ SCENARIO_OF(structure) {
     gtt_classes(images, sigma, classes, {.flatness = bif.flatness}, how);
     gtt_classes(images[0], sigma, classes[0], {}, how);
   });
-  trial.call(Heap::untouched,
-             [&](const Execution& how) { bif_columns(images, sigma, counts, bif.flatness, how); });
+  const auto mask = any_mask<std::uint8_t>(trial, shape);
+  trial.call(Heap::untouched, [&](const Execution& how) {
+    bif_columns(images, sigma, counts, bif.flatness, how);
+    if (bif.oriented) bif_columns(images, sigma, counts, bif.flatness, mask, how);
+  });
 }
 
 }  // namespace

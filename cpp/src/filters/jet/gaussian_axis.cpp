@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "filters/jet/kernels.hpp"
+#include "image/convolve.hpp"
 #include "runtime/scratch.hpp"
 
 namespace striate {
@@ -112,7 +112,7 @@ void design_split(GaussianAxis& axis, double sigma, int order) {
   for (Index i = -axis.blur_radius; i <= axis.blur_radius; ++i) {
     axis.blur.push_back(static_cast<float>(gaussian_tap(0, static_cast<double>(i), wide)));
   }
-  axis.blur.resize(static_cast<std::size_t>(round_up(2 * axis.blur_radius + 1, kJetBlock)), 0.0F);
+  axis.blur.resize(static_cast<std::size_t>(round_up(2 * axis.blur_radius + 1, kRowBlock)), 0.0F);
 }
 
 }  // namespace

@@ -1,9 +1,7 @@
 // Gaussian derivative filters along one axis, at a cost that does not grow with sigma.
 #pragma once
 
-#include <vector>
-
-#include "striate/view.hpp"
+#include "runtime/scratch.hpp"
 
 namespace striate {
 
@@ -16,13 +14,14 @@ struct GaussianAxis {
   static constexpr Index kCoarseTaps = 16;
 
   Index step = 1;
-  Index period = 1;         // Outputs that share their coarse samples: one step, or two.
-  Index length = 0;         // Taps in each derivative filter.
-  std::vector<float> taps;  // [derivative][tap][position % period]
+  Index period = 1;  // Outputs that share their coarse samples: one step, or two.
+  Index length = 0;  // Taps in each derivative filter.
+  List<float> taps;  // [derivative][tap][position % period]
   Index blur_radius = 0;
-  std::vector<float> blur;  // 2 * blur_radius + 1 taps, then zeros up to a whole vector.
+  List<float> blur;  // 2 * blur_radius + 1 taps, then zeros up to a whole vector.
 
-  // Takes the longest accurate step whose period is a multiple of `granule`, or else 1.
+  // Takes the longest accurate step whose period is a multiple of `granule`, or else a step of 1.
+  // Along a row the granule is a vector, so that a period fills whole vectors.
   void design(double sigma, int order, Index granule);
 
   [[nodiscard]] bool coarse() const { return step > 1; }

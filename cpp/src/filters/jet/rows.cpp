@@ -1,21 +1,81 @@
 #include "filters/jet/rows.hpp"
 
 #include <algorithm>
+#include <span>
 
-#include "filters/jet/kernels.hpp"
+#include "image/convolve.hpp"
 #include "runtime/parallel.hpp"
 #include "striate/jet.hpp"
 
 namespace striate {
 namespace {
 
-constexpr Index kOutputs = RowMix::kOutputs;
-constexpr Index kTaps = GaussianAxis::kCoarseTaps;
+constexpr Index kMixed = RowMix::kOutputs;
+constexpr Index kSplitTaps = GaussianAxis::kCoarseTaps;
 constexpr Shape kThinningTile{48, 256};
 
 // Coarse samples that cover `count` positions, in whole RowMix outputs of a period each.
 Index intervals(Index count, const GaussianAxis& axis) {
-  return round_up(count, kOutputs * axis.period) / axis.step;
+  return round_up(count, kMixed * axis.period) / axis.step;
+}
+
+// Four coarse rows: the image rows [low, high) that they mix, and where their weights start.
+struct RowGroup {
+  Index low;
+  Index high;
+  Index weights;
+};
+
+// Taps beyond the border add to the rows that they mirror, so no sum is longer than the image.
+List<RowGroup> plan_groups(Index height, Index coarse_rows, const GaussianAxis& axis,
+                           List<float>& weights) {
+  List<RowGroup> groups;
+  for (Index first = 0; first < coarse_rows; first += kMixed) {
+    const Index from = axis.position(first) - axis.blur_radius;
+    const Index to = axis.position(first + kMixed - 1) + axis.blur_radius + 1;
+    const RowGroup group{.low = std::max<Index>(0, std::min(from, 2 * height - to)),
+                         .high = std::min(height, std::max(to, -from)),
+                         .weights = std::ssize(weights)};
+    groups.push_back(group);
+    weights.resize(group.weights + (group.high - group.low) * kMixed, 0.0F);
+    for (Index k = 0; k < kMixed; ++k) {
+      for (Index tap = 0; tap <= 2 * axis.blur_radius; ++tap) {
+        const Index row = mirrored(from + k * axis.step + tap, height);
+        weights[group.weights + (row - group.low) * kMixed + k] += axis.blur[tap];
+      }
+    }
+  }
+  return groups;
+}
+
+void thin_tile(const RowSource& source, std::span<const RowGroup> groups, const float* weights,
+               Index left, View<float> out) {
+  Index low = source.rows();
+  Index high = 0;
+  for (const RowGroup& group : groups) {
+    low = std::min(low, group.low);
+    high = std::max(high, group.high);
+  }
+  const Index stride = round_up(out.columns, kMaxLanes) + kMaxLanes;
+  const Buffer<float> pixels((high - low) * stride);
+  const Buffer<const float*> rows(high - low);
+  for (Index y = low; y < high; ++y) {
+    float* row = &pixels[(y - low) * stride];
+    source.read(y, left, out.columns, row);
+    rows[y - low] = row;
+  }
+
+  Index done = 0;
+  for (const RowGroup& group : groups) {
+    RowMix mix{.rows = &rows[group.low - low],
+               .count = group.high - group.low,
+               .reference = rows[(group.low + group.high) / 2 - low],
+               .weights = &weights[group.weights],
+               .keep = 1,
+               .width = out.columns};
+    for (float*& row : mix.out) row = out.row(done++);
+    dispatch<ConvolveKernels>([&](auto kernels) { kernels.mix_rows(mix); });
+  }
 }
 
 }  // namespace
@@ -35,97 +95,45 @@ void RowSource::read(Index y, Index first, Index count, float* out) const {
   }
 }
 
-View<const float> RowThinner::operator()(const RowSource& source, const GaussianAxis& axis,
-                                         const Execution& execution) {
-  const Shape shape{round_up((source.rows() - 1) / axis.step + kTaps, kOutputs),
+View<const float> thin_rows(const RowSource& source, const GaussianAxis& axis,
+                            Buffer<float>& memory, const Execution& execution) {
+  const Shape shape{round_up((source.rows() - 1) / axis.step + kSplitTaps, kMixed),
                     source.image.shape.columns};
-  const View<float> coarse(coarse_.reserve(shape.size()), shape);
-  plan_groups(source.rows(), shape.rows, axis);
-  scratch_.resize(std::max<std::size_t>(scratch_.size(), worker_count(execution)));
+  const View<float> coarse(memory.reserve(shape.size()), shape);
+  List<float> weights;
+  const List<RowGroup> groups = plan_groups(source.rows(), shape.rows, axis, weights);
   const Index across = ceil_div(shape.columns, kThinningTile.columns);
   const Index down = ceil_div(shape.rows, kThinningTile.rows);
-  parallel_for(down * across, execution, [&](Index tile, int worker) {
+  parallel_for(down * across, execution, [&](Index tile, int) {
     const Index top = tile / across * kThinningTile.rows;
     const Index left = tile % across * kThinningTile.columns;
     const Shape size{std::min(kThinningTile.rows, shape.rows - top),
                      std::min(kThinningTile.columns, shape.columns - left)};
-    const auto groups = std::span(groups_).subspan(top / kOutputs, size.rows / kOutputs);
-    thin_tile(source, groups, left, {&coarse(top, left), size, coarse.stride}, scratch_[worker]);
+    thin_tile(source, std::span(groups).subspan(top / kMixed, size.rows / kMixed), weights.data(),
+              left, {&coarse(top, left), size, coarse.stride});
   });
   return coarse;
 }
 
-// Taps beyond the border add to the rows that they mirror, so no sum is longer than the image.
-void RowThinner::plan_groups(Index height, Index coarse_rows, const GaussianAxis& axis) {
-  groups_.clear();
-  weights_.clear();
-  for (Index first = 0; first < coarse_rows; first += kOutputs) {
-    const Index from = axis.position(first) - axis.blur_radius;
-    const Index to = axis.position(first + kOutputs - 1) + axis.blur_radius + 1;
-    const Group group{.low = std::max<Index>(0, std::min(from, 2 * height - to)),
-                      .high = std::min(height, std::max(to, -from)),
-                      .weights = std::ssize(weights_)};
-    groups_.push_back(group);
-    weights_.resize(group.weights + (group.high - group.low) * kOutputs, 0.0F);
-    for (Index k = 0; k < kOutputs; ++k) {
-      for (Index tap = 0; tap <= 2 * axis.blur_radius; ++tap) {
-        const Index row = mirrored(from + k * axis.step + tap, height);
-        weights_[group.weights + (row - group.low) * kOutputs + k] += axis.blur[tap];
-      }
-    }
-  }
-}
-
-void RowThinner::thin_tile(const RowSource& source, std::span<const Group> groups, Index left,
-                           View<float> out, Scratch& scratch) const {
-  Index low = source.rows();
-  Index high = 0;
-  for (const Group& group : groups) {
-    low = std::min(low, group.low);
-    high = std::max(high, group.high);
-  }
-  const Index stride = round_up(out.columns, kMaxLanes) + kMaxLanes;
-  scratch.pixels.reserve((high - low) * stride);
-  scratch.rows.reserve(high - low);
-  for (Index y = low; y < high; ++y) {
-    float* row = &scratch.pixels[(y - low) * stride];
-    source.read(y, left, out.columns, row);
-    std::fill_n(row + out.columns, kMaxLanes, 0.0F);
-    scratch.rows[y - low] = row;
-  }
-
-  Index done = 0;
-  for (const Group& group : groups) {
-    RowMix mix{.rows = &scratch.rows[group.low - low],
-               .count = group.high - group.low,
-               .reference = scratch.rows[(group.low + group.high) / 2 - low],
-               .weights = &weights_[group.weights],
-               .keep = 1,
-               .width = out.columns};
-    for (float*& row : mix.out) row = out.row(done++);
-    dispatch<JetKernels>([&](auto kernels) { kernels.mix_rows(mix); });
-  }
-}
-
 Index RowFilter::capacity(Index count, const GaussianAxis& axis) {
-  return round_up(axis.coarse() ? intervals(count, axis) * axis.step : count, kJetBlock);
+  return round_up(axis.coarse() ? intervals(count, axis) * axis.step : count, kRowBlock);
 }
 
 void RowFilter::operator()(const RowSource& source, Index y, Index first, Index count,
                            const GaussianAxis& axis, int order, float* const* out) {
   if (!axis.coarse()) {
     const Index radius = axis.length / 2;
-    const float* row = read_mirrored(source, y, first, count, radius + kJetBlock);
-    dispatch<JetKernels>([&](auto kernels) {
+    const float* row = read_mirrored(source, y, first, count, radius + kRowBlock);
+    dispatch<ConvolveKernels>([&](auto kernels) {
       kernels.filter_row(row, count, axis.taps.data(), radius, order, out);
     });
     return;
   }
-  const Index samples = intervals(count, axis) + kTaps - 1;
-  const Index margin = axis.position(samples - 1) - count + axis.blur_radius + kJetBlock;
+  const Index samples = intervals(count, axis) + kSplitTaps - 1;
+  const Index margin = axis.position(samples - 1) - count + axis.blur_radius + kRowBlock;
   const float* row = read_mirrored(source, y, first, count, margin);
   float* coarse = coarse_.reserve(samples);
-  dispatch<JetKernels>([&](auto kernels) {
+  dispatch<ConvolveKernels>([&](auto kernels) {
     kernels.decimate_row(row + axis.position(0) - axis.blur_radius, axis.step, axis.blur.data(),
                          std::ssize(axis.blur), coarse, samples);
   });
@@ -158,19 +166,19 @@ const float* RowFilter::read_mirrored(const RowSource& source, Index y, Index fi
 void RowFilter::interpolate(const float* coarse, Index count, const GaussianAxis& axis, int order,
                             float* const* out) {
   zeros_.resize(std::max<std::size_t>(zeros_.size(), axis.period));
-  const float* table[kMaxJetOrder + 1][kTaps + 1];
+  const float* table[kMaxJetOrder + 1][kSplitTaps + 1];
   for (int n = 0; n <= order; ++n) {
     for (Index tap = 0; tap < axis.length; ++tap) table[n][tap] = axis.tap(n, tap);
   }
   const Index apart = axis.period / axis.step;
-  for (Index i = 0; i * axis.period < count; i += kOutputs) {
+  for (Index i = 0; i * axis.period < count; i += kMixed) {
     const float* samples = coarse + i * apart;
-    float centres[kOutputs];
-    for (Index k = 0; k < kOutputs; ++k) centres[k] = samples[k * apart + kTaps / 2];
-    float weights[(kTaps + 1) * kOutputs];
+    float centres[kMixed];
+    for (Index k = 0; k < kMixed; ++k) centres[k] = samples[k * apart + kSplitTaps / 2];
+    float weights[(kSplitTaps + 1) * kMixed];
     for (Index tap = 0; tap < axis.length; ++tap) {
-      for (Index k = 0; k < kOutputs; ++k) {
-        weights[tap * kOutputs + k] = samples[k * apart + tap] - centres[k];
+      for (Index k = 0; k < kMixed; ++k) {
+        weights[tap * kMixed + k] = samples[k * apart + tap] - centres[k];
       }
     }
     for (int n = 0; n <= order; ++n) {
@@ -179,11 +187,11 @@ void RowFilter::interpolate(const float* coarse, Index count, const GaussianAxis
                  .reference = zeros_.data(),
                  .weights = weights,
                  .width = std::min(axis.period, round_up(count, kMaxLanes))};
-      for (Index k = 0; k < kOutputs; ++k) {
+      for (Index k = 0; k < kMixed; ++k) {
         mix.offsets[k] = n == 0 ? centres[k] : 0;
         mix.out[k] = out[n] + (i + k) * axis.period;
       }
-      dispatch<JetKernels>([&](auto kernels) { kernels.mix_rows(mix); });
+      dispatch<ConvolveKernels>([&](auto kernels) { kernels.mix_rows(mix); });
     }
   }
 }

@@ -1,9 +1,6 @@
 // The first stages of a jet: thinning out the rows when sigma allows, and filtering along each.
 #pragma once
 
-#include <span>
-#include <vector>
-
 #include "filters/jet/gaussian_axis.hpp"
 #include "image/pixels.hpp"
 #include "runtime/scratch.hpp"
@@ -20,34 +17,9 @@ struct RowSource {
   void read(Index y, Index first, Index count, float* out) const;
 };
 
-// Blurs an image down its columns and keeps one row in `axis.step`.
-class RowThinner {
- public:
-  // The result is valid until the next call.
-  View<const float> operator()(const RowSource& source, const GaussianAxis& axis,
-                               const Execution& execution);
-
- private:
-  struct Scratch {
-    Buffer<float> pixels;
-    Buffer<const float*> rows;
-  };
-  // Four coarse rows: the image rows [low, high) that they mix, and where their weights start.
-  struct Group {
-    Index low;
-    Index high;
-    Index weights;
-  };
-
-  void plan_groups(Index height, Index coarse_rows, const GaussianAxis& axis);
-  void thin_tile(const RowSource& source, std::span<const Group> groups, Index left,
-                 View<float> out, Scratch& scratch) const;
-
-  std::vector<Group> groups_;
-  std::vector<float> weights_;
-  Buffer<float> coarse_;
-  std::vector<Scratch> scratch_;
-};
+// Blurs an image down its columns and keeps one row in `axis.step`. The result lies in `memory`.
+View<const float> thin_rows(const RowSource& source, const GaussianAxis& axis,
+                            Buffer<float>& memory, const Execution& execution);
 
 // Takes the derivatives 0..order along part of a row.
 class RowFilter {
@@ -66,7 +38,7 @@ class RowFilter {
 
   Buffer<float> padded_;
   Buffer<float> coarse_;
-  std::vector<float> zeros_;
+  List<float> zeros_;
 };
 
 }  // namespace striate

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
+#include <utility>
 
-#include "filters/jet/kernels.hpp"
 #include "filters/jet/rows.hpp"
+#include "image/convolve.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
 
@@ -17,7 +17,8 @@ constexpr Index kBlockColumns = 256;  // keeps a block in the first-level cache
 constexpr Index kTileColumns = 1024;  // keeps a tile's filtered rows in the second-level cache
 constexpr Index kMaxTileRows = 2048;
 
-struct Filters {
+// The filters for both axes. Designing them takes as long as a small image's whole jet.
+struct JetFilters {
   double sigma = 0;
   int order = 0;
   GaussianAxis across;
@@ -33,44 +34,30 @@ struct Filters {
   }
 };
 
-struct TileScratch {
-  RowFilter filter;
-  Buffer<float> ring;  // the latest rows, filtered along x
-  Buffer<float> block;
-  Buffer<float> weights;
-  Buffer<const float*> window;
-};
-
-struct JetWorkspace {
-  Filters filters;
-  RowThinner thinner;
-  std::vector<TileScratch> scratch;
-};
-
 // Exactly one of the two is set.
 struct Destination {
   Stack<float> planes;
   const JetSink* sink = nullptr;
 };
 
-// Filters a range of columns: each source row along x, then blocks of rows down y.
-class Tile {
+// Filters a range of columns: each source row along x, into a ring that holds the latest such rows,
+// and then blocks of four output rows down y, from the ring.
+class JetTile {
  public:
-  Tile(const JetTask& task, const RowSource& source, const Filters& filters, Index left,
-       Index width, TileScratch& scratch)
+  JetTile(const JetTask& task, const RowSource& source, const JetFilters& filters, Index left,
+          Index width)
       : task_(task),
         source_(source),
         across_(filters.across),
         down_(filters.down),
-        scratch_(scratch),
         left_(left),
         width_(width),
         stride_(RowFilter::capacity(width, across_) + kMaxLanes),
-        slots_(down_.length + kBlockRows - 1) {
-    scratch.ring.reserve((task.order + 1) * std::min(slots_, source.rows()) * stride_);
-    scratch.block.reserve(jet_terms(task.order) * kBlockRows * kBlockColumns);
-    scratch.weights.reserve((task.order + 1) * slots_ * kBlockRows);
-    scratch.window.reserve((task.order + 1) * slots_);
+        ring_rows_(down_.length + kBlockRows - 1),
+        ring_((task.order + 1) * std::min(ring_rows_, source.rows()) * stride_),
+        block_(jet_terms(task.order) * kBlockRows * kBlockColumns),
+        weights_((task.order + 1) * ring_rows_ * kBlockRows),
+        window_((task.order + 1) * ring_rows_) {
     double gain = task.levels.scale;
     for (int n = 0; n <= task.order; ++n, gain /= task.sigma) gains_[n] = static_cast<float>(gain);
   }
@@ -103,27 +90,27 @@ class Tile {
 
  private:
   [[nodiscard]] float* filtered(Index row, int derivative) const {
-    return &scratch_.ring[(row % slots_ * (task_.order + 1) + derivative) * stride_];
+    return &ring_[(row % ring_rows_ * (task_.order + 1) + derivative) * stride_];
   }
 
   [[nodiscard]] float* block_row(int term, Index k) const {
-    return &scratch_.block[(term * kBlockRows + k) * kBlockColumns];
+    return &block_[(term * kBlockRows + k) * kBlockColumns];
   }
 
   void filter_across(Index row) {
     float* out[kMaxJetOrder + 1];
     for (int n = 0; n <= task_.order; ++n) out[n] = filtered(row, n);
-    scratch_.filter(source_, row, left_, width_, across_, task_.order, out);
+    filter_(source_, row, left_, width_, across_, task_.order, out);
   }
 
   // The rows of a block share one window of source rows, each with its own shift and phase.
   void set_weights(Index y, Index rows) {
-    std::fill_n(scratch_.weights.data(), (task_.order + 1) * slots_ * kBlockRows, 0.0F);
+    std::fill_n(weights_.data(), (task_.order + 1) * ring_rows_ * kBlockRows, 0.0F);
     for (Index k = 0; k < rows; ++k) {
       const Index shift = down_.first(y + k) - down_.first(y);
       const Index phase = (y + k) % down_.step;
       for (int n = 0; n <= task_.order; ++n) {
-        float* weights = &scratch_.weights[(n * slots_ + shift) * kBlockRows + k];
+        float* weights = &weights_[(n * ring_rows_ + shift) * kBlockRows + k];
         for (Index j = 0; j < down_.length; ++j) weights[j * kBlockRows] = down_.tap(n, j)[phase];
       }
     }
@@ -132,7 +119,7 @@ class Tile {
   void set_window(Index first, Index count) {
     for (Index j = 0; j < count; ++j) {
       const float* row = filtered(mirrored(first + j, source_.rows()), 0);
-      for (int n = 0; n <= task_.order; ++n) scratch_.window[n * slots_ + j] = row + n * stride_;
+      for (int n = 0; n <= task_.order; ++n) window_[n * ring_rows_ + j] = row + n * stride_;
     }
   }
 
@@ -141,11 +128,11 @@ class Tile {
       for (int along_y = 0; along_x + along_y <= task_.order; ++along_y) {
         const int term = jet_index(along_x, along_y);
         if (term == 0 && task_.rough_level) continue;
-        const float* const* window = &scratch_.window[along_x * slots_];
+        const float* const* window = &window_[along_x * ring_rows_];
         RowMix mix{.rows = window,
                    .count = count,
                    .reference = window[count / 2],
-                   .weights = &scratch_.weights[along_y * slots_ * kBlockRows],
+                   .weights = &weights_[along_y * ring_rows_ * kBlockRows],
                    .keep = along_y == 0 ? 1.0F : 0.0F,
                    .gain = to.sink ? 1 : gains_[along_x + along_y],
                    .first = x,
@@ -155,7 +142,7 @@ class Tile {
           mix.out[k] = final ? &to.planes[term](y + k, left_ + x) : block_row(term, k);
           mix.offsets[k] = final && term == 0 ? static_cast<float>(task_.levels.mean) : 0;
         }
-        dispatch<JetKernels>([&](auto kernels) { kernels.mix_rows(mix); });
+        dispatch<ConvolveKernels>([&](auto kernels) { kernels.mix_rows(mix); });
       }
     }
   }
@@ -164,7 +151,7 @@ class Tile {
     const float* terms[jet_terms(kMaxJetOrder)];
     for (Index k = 0; k < block.rows; ++k) {
       for (int term = 0; term < jet_terms(task_.order); ++term) terms[term] = block_row(term, k);
-      if (task_.rough_level) terms[0] = scratch_.window[count / 2] + x;
+      if (task_.rough_level) terms[0] = window_[count / 2] + x;
       sink.take(terms, y + k, left_ + x, block.columns);
     }
   }
@@ -173,11 +160,15 @@ class Tile {
   const RowSource& source_;
   const GaussianAxis& across_;
   const GaussianAxis& down_;
-  TileScratch& scratch_;
   Index left_;
   Index width_;
   Index stride_;
-  Index slots_;
+  Index ring_rows_;
+  RowFilter filter_;
+  Buffer<float> ring_;
+  Buffer<float> block_;          // outputs on their way to a sink
+  Buffer<float> weights_;        // of the window's rows, for each derivative in y
+  Buffer<const float*> window_;  // the ring's rows that a block needs, for each derivative in x
   float gains_[kMaxJetOrder + 1] = {};
 };
 
@@ -186,7 +177,7 @@ Shape tile_shape(Shape image, const GaussianAxis& across, int workers) {
   const Index widest = across.coarse() ? 128 * across.period : kTileColumns;
   const Index side_by_side = ceil_div(image.columns, widest);
   const Index columns = round_up(ceil_div(image.columns, side_by_side),
-                                 across.coarse() ? across.period : 2 * kJetBlock);
+                                 across.coarse() ? across.period : 2 * kRowBlock);
   const Index bands = workers == 1 ? 1 : ceil_div(2 * workers, side_by_side);
   const Index fewest = ceil_div(Index{1} << 15, columns);  // less would not repay waking a thread
   const Index rows =
@@ -195,32 +186,32 @@ Shape tile_shape(Shape image, const GaussianAxis& across, int workers) {
   return {round_up(rows, kBlockRows), columns};
 }
 
-void run(const JetTask& task, const Destination& to, const Execution& execution) {
-  const Lease<JetWorkspace> workspace;
-  const Filters& filters = workspace->filters;
-  workspace->filters.update(task);
-  const int workers = worker_count(execution);
-  workspace->scratch.resize(std::max<std::size_t>(workspace->scratch.size(), workers));
+void run_jet(const JetTask& task, const Destination& to, const Execution& execution) {
+  // The thread keeps its last design. It is taken out meanwhile, since a callback may nest a call.
+  thread_local JetFilters kept;
+  JetFilters filters = std::exchange(kept, {});
+  filters.update(task);
 
   RowSource source{task.image, task.levels, {}};
+  Buffer<float> thinned;
   if (filters.down.coarse() && !task.along_rows_only) {
-    source.coarse = workspace->thinner(source, filters.down, execution);
+    source.coarse = thin_rows(source, filters.down, thinned, execution);
   }
 
   const Shape image = task.image.shape;
-  const Shape size = tile_shape(image, filters.across, workers);
+  const Shape size = tile_shape(image, filters.across, worker_count(execution));
   const Index across = ceil_div(image.columns, size.columns);
-  parallel_for(ceil_div(image.rows, size.rows) * across, execution, [&](Index index, int worker) {
+  parallel_for(ceil_div(image.rows, size.rows) * across, execution, [&](Index index, int) {
     const Index top = index / across * size.rows;
     const Index left = index % across * size.columns;
-    Tile tile(task, source, filters, left, std::min(size.columns, image.columns - left),
-              workspace->scratch[worker]);
+    JetTile tile(task, source, filters, left, std::min(size.columns, image.columns - left));
     if (task.along_rows_only) {
       tile.run_profile(to.planes);
     } else {
       tile.run(top, std::min(top + size.rows, image.rows), to);
     }
   });
+  kept = std::move(filters);
 }
 
 }  // namespace
@@ -255,11 +246,11 @@ void require_planes(std::span<const Image> images, Index each, Index planes, Sha
 }
 
 void write_jet(const JetTask& task, Stack<float> out, const Execution& execution) {
-  run(task, {.planes = out}, execution);
+  run_jet(task, {.planes = out}, execution);
 }
 
 void stream_jet(const JetTask& task, const JetSink& sink, const Execution& execution) {
-  run(task, {.planes = {}, .sink = &sink}, execution);
+  run_jet(task, {.planes = {}, .sink = &sink}, execution);
 }
 
 }  // namespace striate

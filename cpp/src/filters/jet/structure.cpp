@@ -98,10 +98,6 @@ void count_columns(Stack<const std::uint8_t> labels, std::int64_t* counts,
   std::copy_n(tally, kBifColumns, counts);
 }
 
-struct ColumnWorkspace {
-  Buffer<std::uint8_t> labels;
-};
-
 }  // namespace
 
 void basic_image_features(const Image& image, double sigma, View<std::uint8_t> labels,
@@ -121,25 +117,34 @@ void basic_image_features(std::span<const Image> images, double sigma, Stack<std
 
 void bif_columns(std::span<const Image> images, double sigma, View<std::int64_t> counts,
                  double flatness, const Execution& execution) {
+  bif_columns(images, sigma, counts, flatness, {}, execution);
+}
+
+void bif_columns(std::span<const Image> images, double sigma, View<std::int64_t> counts,
+                 double flatness, View<const std::uint8_t> mask, const Execution& execution) {
   constexpr double kWidest = kMaxSigma / (1 << (kColumnScales - 1));
   require_within("sigma", sigma, kMinSigma, kWidest);
   require_classes(sigma, flatness);
   const Shape needed{std::ssize(images), kBifColumns};
   require(counts.shape() == needed, "the counts must be ", needed, ", not ", counts.shape());
-  for_batch("image", counts.rows, images.empty() ? 0 : images[0].shape.size(), execution,
-            [&](Index i) {
-              const Image& image = images[i];
-              const Survey levels = survey_for_labels(image, execution);
-              const Lease<ColumnWorkspace> workspace;
-              const Stack<std::uint8_t> labels(
-                  workspace->labels.reserve(kColumnScales * image.shape.size()), kColumnScales,
-                  image.shape);
-              for (int scale = 0; scale < kColumnScales; ++scale) {
-                label_bifs(image, levels, sigma * (1 << scale), labels[scale],
-                           {.flatness = flatness}, execution);
-              }
-              count_columns(labels, counts.row(i), execution);
-            });
+  const Index pixels = images.empty() ? 0 : images[0].shape.size();
+  for_batch("image", counts.rows, pixels, execution, [&](Index i) {
+    const Shape shape = images[i].shape;
+    if (mask.data != nullptr) require_mask(mask, shape);
+    const Survey levels = survey_for_labels(images[i], execution);
+    const Buffer<std::uint8_t> memory(kColumnScales * shape.size());
+    const Stack<std::uint8_t> labels(memory.data(), kColumnScales, shape);
+    for (int scale = 0; scale < kColumnScales; ++scale) {
+      label_bifs(images[i], levels, sigma * (1 << scale), labels[scale], {.flatness = flatness},
+                 execution);
+    }
+    for (Index y = 0; y < mask.rows && mask.data != nullptr; ++y) {
+      for (Index x = 0; x < mask.columns; ++x) {
+        if (mask(y, x) == 0) labels[0](y, x) = 0;  // flat pixels are not counted
+      }
+    }
+    count_columns(labels, counts.row(i), execution);
+  });
 }
 
 void gtt_classes(const Image& image, double sigma, View<std::uint8_t> labels,

@@ -1,4 +1,4 @@
-#include "filters/jet/kernels.hpp"
+#include "image/convolve.hpp"
 #include "runtime/simd.hpp"
 
 namespace striate {
@@ -7,14 +7,14 @@ namespace {
 constexpr int kOutputs = RowMix::kOutputs;
 constexpr int kWidestMix = kLanes == 16 ? 4 : 2;  // vectors whose sums fit the registers
 
-// `vectors` vectors of each output from column x on, of which `count` floats are stored.
+// `vectors` vectors of each output from column x on, or only `count` floats of one.
 template <int vectors>
 STRIATE_INLINE void mix_columns(const RowMix& mix, Index x, Index count) {
   Floats reference[vectors];
   Floats sums[kOutputs][vectors];
   STRIATE_UNROLL
   for (int v = 0; v < vectors; ++v) {
-    reference[v] = load(mix.reference + mix.first + x + v * kLanes);
+    reference[v] = load_first(mix.reference + mix.first + x + v * kLanes, count);
     STRIATE_UNROLL
     for (int k = 0; k < kOutputs; ++k) sums[k][v] = Floats(0.0F);
   }
@@ -22,7 +22,7 @@ STRIATE_INLINE void mix_columns(const RowMix& mix, Index x, Index count) {
     const float* row = mix.rows[j] + mix.first + x;
     STRIATE_UNROLL
     for (int v = 0; v < vectors; ++v) {
-      const Floats difference = load(row + v * kLanes) - reference[v];
+      const Floats difference = load_first(row + v * kLanes, count) - reference[v];
       STRIATE_UNROLL
       for (int k = 0; k < kOutputs; ++k) {
         sums[k][v] = xsimd::fma(Floats(mix.weights[j * kOutputs + k]), difference, sums[k][v]);
@@ -38,7 +38,7 @@ STRIATE_INLINE void mix_columns(const RowMix& mix, Index x, Index count) {
     STRIATE_UNROLL
     for (int v = 0; v < vectors; ++v) {
       const Floats value = xsimd::fma(xsimd::fma(keep, reference[v], sums[k][v]), gain, offset);
-      store_first(out + v * kLanes, value, vectors > 1 ? kLanes : count);
+      store_first(out + v * kLanes, value, count);
     }
   }
 }
@@ -82,26 +82,30 @@ void filter_row_to(const float* row, Index width, const float* taps, Index radiu
 }  // namespace
 
 template <Simd level>
-void JetKernels<level>::mix_rows(const RowMix& mix) {
+void ConvolveKernels<level>::mix_rows(const RowMix& mix) {
+  if (mix.width < kLanes) return mix_columns<1>(mix, 0, mix.width);
   Index x = 0;
   for (; x + kWidestMix * kLanes <= mix.width; x += kWidestMix * kLanes) {
     mix_columns<kWidestMix>(mix, x, kLanes);
   }
   for (; x + 2 * kLanes <= mix.width; x += 2 * kLanes) mix_columns<2>(mix, x, kLanes);
-  for (; x < mix.width; x += kLanes) mix_columns<1>(mix, x, mix.width - x);
+  // The last vector moves inward, and computes some pixels again.
+  for (const Index last = mix.width - kLanes; x < mix.width; x += kLanes) {
+    mix_columns<1>(mix, x < last ? x : last, kLanes);
+  }
 }
 
 template <Simd level>
-void JetKernels<level>::filter_row(const float* row, Index width, const float* taps, Index radius,
-                                   int order, float* const* out) {
+void ConvolveKernels<level>::filter_row(const float* row, Index width, const float* taps,
+                                        Index radius, int order, float* const* out) {
   constexpr decltype(&filter_row_to<0>) kByOrder[] = {
       filter_row_to<0>, filter_row_to<1>, filter_row_to<2>, filter_row_to<3>, filter_row_to<4>};
   kByOrder[order](row, width, taps, radius, out);
 }
 
 template <Simd level>
-void JetKernels<level>::decimate_row(const float* row, Index step, const float* taps, Index length,
-                                     float* out, Index count) {
+void ConvolveKernels<level>::decimate_row(const float* row, Index step, const float* taps,
+                                          Index length, float* out, Index count) {
   for (Index i = 0; i < count; ++i, row += step) {
     Floats sums[2] = {Floats(0.0F), Floats(0.0F)};
     for (Index j = 0; j < length; j += 2 * kLanes) {
@@ -115,6 +119,6 @@ void JetKernels<level>::decimate_row(const float* row, Index step, const float* 
   }
 }
 
-template struct JetKernels<kLevel>;
+template struct ConvolveKernels<kLevel>;
 
 }  // namespace striate
