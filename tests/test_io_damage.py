@@ -4,6 +4,7 @@ import io
 import struct
 
 import cv2
+import imagecodecs
 import numpy as np
 import pytest
 import tifffile
@@ -99,6 +100,19 @@ def test_a_circle_of_pages(tmp_path, count):
     path.write_bytes(whole)
     with pytest.raises(ValueError, match="circle"):
         imread(path, page=0)
+
+
+@pytest.mark.parametrize("kind", ["floats", "profile"])
+def test_a_tiff_that_has_lost_its_last_tag(tmp_path, kind):
+    path = tmp_path / "a.tif"
+    if kind == "floats":
+        cv2.imwrite(str(path), np.float32(PHOTO), [cv2.IMWRITE_TIFF_COMPRESSION, 1])
+    else:
+        profile = imagecodecs.cms_profile("adobergb")
+        Image.fromarray(PHOTO).save(path, compression="tiff_lzw", icc_profile=profile)
+    path.write_bytes(path.read_bytes()[:-3])
+    with pytest.raises(ValueError, match="truncated"):
+        imread(path)
 
 
 def test_an_imagej_stack_cut_short(tmp_path):

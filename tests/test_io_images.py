@@ -120,6 +120,8 @@ def test_cmyk_follows_its_profile(tmp_path):
     profile = header.ljust(128, b"\0") + struct.pack(">I4sII", 1, b"A2B0", 144, len(table)) + table
     Image.new("CMYK", (8, 8), (255, 0, 0, 0)).save(tmp_path / "a.tif", icc_profile=profile)
     assert_allclose(read_pixels(tmp_path / "a.tif").astype(int), 119, atol=2)
+    Image.fromarray(RGB).save(tmp_path / "converted.tif", icc_profile=profile)
+    assert_array_equal(read_pixels(tmp_path / "converted.tif"), RGB)
 
 
 @pytest.mark.parametrize(

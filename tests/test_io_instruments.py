@@ -128,6 +128,23 @@ def test_an_ome_file_of_several_pyramids(tmp_path):
     assert_array_equal(read_pixels(path, page=1, channel=0), STACK[0, 1, 0])
 
 
+def test_a_zeiss_stack(tmp_path):
+    info = np.zeros((), tifffile.TIFF.CZ_LSMINFO)
+    info["MagicNumber"], info["StructureSize"] = 0x0400494C, info.nbytes
+    for axis, size in zip(("Time", "Z", "Channels", "Y", "X"), STACK.shape, strict=True):
+        info[f"Dimension{axis}"] = size
+    info["ScanType"] = 6  # a time series of depth stacks
+    tags = [(34412, "B", info.nbytes, info.tobytes(), True)]
+    options = {"photometric": "rgb", "planarconfig": "separate", "metadata": None}
+    with tifffile.TiffWriter(path := tmp_path / "a.lsm") as tiff:
+        for channels in STACK.reshape(10, 3, 16, 24):
+            tiff.write(channels, extratags=tags, **options)
+            tiff.write(np.zeros((3, 8, 8), np.uint8), subfiletype=1, **options)
+    assert_array_equal(read_pixels(path, page=7, channel=1), STACK[1, 2, 1])
+    with pytest.raises(ValueError, match="3 channels"):
+        imread(path, page=7)
+
+
 def test_a_stack_without_axes_keeps_its_order(tmp_path):
     pictures = [GREY, GREY[:9], GREY[::-1]]
     for picture in pictures:

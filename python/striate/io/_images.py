@@ -121,8 +121,8 @@ def read_light(
         elif profile and top >= 2**12:  # any darker, and no viewer would show a picture
             white = 2**16 - 1
     pixels, encoding = as_light(pixels, encoding, white, name=str(path))
-    if encoding == "srgb" and pixels.dtype.kind in "iu" and pixels.dtype not in ("u1", "u2"):
-        raise ValueError(f"{path} is {pixels.dtype}; give the value of white (white= or --white)")
+    if encoding == "srgb" and pixels.dtype not in ("u1", "u2") and brightest(pixels) > 1.5:
+        raise ValueError(f"{path} has values above 1; give the value of white (white= or --white)")
     if profile and profile.needs_converting and channel is None:
         pixels = _masked(profile.convert(np.ma.filled(pixels, 0)), decoded.missing)
     remember_origin(pixels, Origin(str(path), encoding, white_is_known=True))
@@ -148,8 +148,8 @@ def _shown(
 
 def _profile(page: Page) -> Profile | None:
     """Return the profile of a page's colours. Eight bits or fewer are sRGB unless it says not."""
-    if page.model == "inks":
-        return SRGB
+    if page.model == "inks" or (page.profile and page.profile.is_for_inks):
+        return SRGB  # `Page.colours` has converted any inks
     return page.profile or (SRGB if page.samples.dtype in (bool, np.uint8) else None)
 
 

@@ -9,7 +9,7 @@ from striate.io._saving import PathLike
 
 _READ = (
     ".png .jpg .jpeg .jpe .jfif .mpo .tif .tiff .btf .tf2 .tf8 .lsm .stk .svs .ndpi .qptiff .heic "
-    ".heif .hif .avif .bmp .dib .gif .webp .pgm .ppm .pbm .pnm .npy .iml .imc"
+    ".heif .hif .avif .bmp .gif .webp .pgm .ppm .pbm .pnm .npy .iml .imc"
 )
 # The next two kinds cannot be read. They are listed so that a batch gives each one a reason.
 _RAW = (

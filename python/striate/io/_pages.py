@@ -36,7 +36,7 @@ class Page(NamedTuple):
             return self.palette.take(samples[..., 0], axis=0, mode="clip")
         if self.model == "negative":
             return 1 - samples if samples.dtype.kind == "f" else ~samples
-        if self.model == "inks" and self.profile:
+        if self.model == "inks" and self.profile and self.profile.is_for_inks:
             return self.profile.convert(samples)
         if self.model == "inks":
             paper = 1 - samples / np.float32(full_scale(samples))

@@ -28,6 +28,8 @@ from striate.io._profiles import SRGB, Profile, from_code_points, from_exif, fro
 if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile
 
+_SIGNATURE = re.compile(rb"\xff\xd8|\x89PNG|BM|GIF8|P[1-6f]\s|RIFF....WEBP|....ftyp", re.DOTALL)
+_NOT_AN_IMAGE = "is not an image that Striate reads; export it as TIFF or PNG"
 _HEIC = re.compile(rb"....ftyp(....){0,8}?he[iv][cxms]", re.DOTALL)  # one of its first brands
 
 
@@ -36,9 +38,12 @@ def decode_picture(path: Path, page: int | None) -> Page:
     import imagecodecs
 
     with path.open("rb") as file:
-        if _HEIC.match(file.read(64)):
-            return _decode_heic(path, page)
-    image, data = _open_picture(path)
+        start = file.read(64)
+    if not _SIGNATURE.match(start):  # an instrument's file may be too large to load
+        raise RefusedError(_NOT_AN_IMAGE)
+    if _HEIC.match(start):
+        return _decode_heic(path, page)
+    image = _open_picture(data := path.read_bytes())
     check_size(image.height, image.width)
     frames = getattr(image, "n_frames", 1)
     if index := choose("page", page, frames):
@@ -51,8 +56,9 @@ def decode_picture(path: Path, page: int | None) -> Page:
         samples = imagecodecs.png_decode(_with_index_palette(data) if image.mode == "P" else data)
         profile, bits = _png_profile(image, data), max(_png_chunk(data, b"sBIT")[:3], default=None)
     elif image.format == "AVIF":  # Pillow would cut it to 8 bits, and it hides these two boxes
-        depth = re.search(rb"pixi\0{4}.(.)", data, re.DOTALL)
-        samples = stretched(imagecodecs.avif_decode(data, index), depth[1][0] if depth else 8)
+        coding = re.search(rb"av1C..(.)", data, re.DOTALL)
+        depth = 12 if coding and coding[1][0] & 0x20 else 10  # of samples that come as uint16
+        samples = stretched(imagecodecs.avif_decode(data, index), depth)
         codes = re.search(rb"colrnclx\0(.)\0(.)", data, re.DOTALL)
         profile = from_code_points(codes[1][0], codes[2][0]) if codes else SRGB
     elif image.format == "PPM" and image.mode == "RGB":
@@ -69,7 +75,8 @@ def decode_picture(path: Path, page: int | None) -> Page:
     elif exif and not profile:
         profile = from_exif(exif)
     samples = upright(samples, exif and exif.get(EXIF_ORIENTATION))
-    return _as_page(samples, image)._replace(profile=profile, declared_bits=bits)
+    lossy = image.format in ("JPEG", "AVIF") or (image.format == "WEBP" and b"VP8L" not in data)
+    return _as_page(samples, image)._replace(lossy=lossy, profile=profile, declared_bits=bits)
 
 
 def _as_page(samples: NDArray[Any], image: ImageFile) -> Page:
@@ -83,7 +90,7 @@ def _as_page(samples: NDArray[Any], image: ImageFile) -> Page:
         return Page(samples, "inks")
     if image.mode == "I":  # how Pillow holds a 16-bit PGM
         return Page(samples.astype(np.uint16))
-    return _split_alpha(samples)._replace(lossy=image.format in ("JPEG", "WEBP", "AVIF"))
+    return _split_alpha(samples)
 
 
 def _split_alpha(samples: NDArray[Any]) -> Page:
@@ -91,22 +98,21 @@ def _split_alpha(samples: NDArray[Any]) -> Page:
     return Page(samples[..., :-1], alpha=samples[..., -1:]) if has_alpha else Page(samples)
 
 
-def _open_picture(path: Path) -> tuple[ImageFile, bytes]:
+def _open_picture(data: bytes) -> ImageFile:
     from PIL import Image, JpegImagePlugin, PngImagePlugin, UnidentifiedImageError
 
     # Opened directly, these two answer to MAX_PIXELS and not to Pillow's lower, global limit, and
     # the previews and depth maps that cameras append to a JPEG do not count as pages.
-    data = path.read_bytes()
     if data.startswith(b"\xff\xd8"):
-        return JpegImagePlugin.JpegImageFile(io.BytesIO(data)), data
+        return JpegImagePlugin.JpegImageFile(io.BytesIO(data))
     if data.startswith(b"\x89PNG"):
-        return PngImagePlugin.PngImageFile(io.BytesIO(data)), data
+        return PngImagePlugin.PngImageFile(io.BytesIO(data))
     try:
-        return Image.open(io.BytesIO(data), formats=("BMP", "GIF", "PPM", "WEBP", "AVIF")), data
+        return Image.open(io.BytesIO(data), formats=("BMP", "GIF", "PPM", "WEBP", "AVIF"))
     except Image.DecompressionBombError as error:
         raise RefusedError(f"is too large ({error})") from None
     except UnidentifiedImageError:
-        raise RefusedError("is not an image that Striate reads; export it as TIFF or PNG") from None
+        raise RefusedError(_NOT_AN_IMAGE) from None
 
 
 def _png_chunk(data: bytes, name: bytes) -> bytes:

@@ -39,6 +39,10 @@ class Profile(NamedTuple):
     def needs_converting(self) -> bool:
         return bool(self.icc)
 
+    @property
+    def is_for_inks(self) -> bool:
+        return self.icc[16:20] == b"CMYK"
+
     def convert(self, pixels: NDArray[Any]) -> NDArray[Any]:
         """Convert grey, RGB or CMYK to sRGB's primaries and `encoding`, clipping to that gamut."""
         if self.encoding == "srgb" and pixels.dtype in ("u1", "u2"):
@@ -53,11 +57,12 @@ SRGB, LINEAR, UNUSABLE = Profile("srgb"), Profile("linear"), Profile(None)
 @lru_cache(maxsize=16)
 def from_icc(icc: bytes) -> Profile:
     """Tell, from what it makes of a few colours, whether a profile is sRGB, linear or neither."""
-    if icc[16:20] == b"CMYK":
-        return Profile("srgb", icc)
     levels = np.array([0.03, 0.2, 0.5, 1], np.float32)
     probe = np.stack(np.meshgrid(levels, levels, levels), axis=-1).reshape(8, 8, 3)
     try:
+        if (profile := Profile("srgb", icc)).is_for_inks:
+            profile.convert(np.zeros((1, 1, 4), np.uint8))  # fails now if it is damaged
+            return profile
         greys = _transform(levels[None], icc, "linear", np.float32)
     except RuntimeError:
         return UNUSABLE

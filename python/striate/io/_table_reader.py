@@ -27,8 +27,8 @@ def read_table(
     """Read a CSV file whose header holds the `required` columns.
 
     The header is the first row that holds them, in any letter case; rows above it are titles.
-    Cells are separated by commas, semicolons, tabs or bars. The text is UTF-8, UTF-16 with a
-    byte-order mark, or Windows-1252.
+    Cells are separated by commas, semicolons, tabs or bars. The text is UTF-8, UTF-16 or
+    Windows-1252.
 
     Parameters
     ----------

@@ -25,6 +25,8 @@ from striate.io._profiles import Profile, from_exif, from_icc
 
 RAW_ADVICE = "is a camera's raw file; develop it to a 16-bit TIFF first"
 
+_ESSENTIAL_TAGS = ("BitsPerSample", "SampleFormat", "ColorMap", "InterColorProfile", "GDAL_NODATA")
+
 # One stored picture: its directory of tags, and its offset in the file if it shares that directory.
 _Plane = tuple[Any, int | None]
 
@@ -44,26 +46,35 @@ def decode_tiff(path: Path, page: int | None, channel: int | None) -> Page:
         masks = [one for one in directories if one.is_mask and not one.is_reduced]
         if len(pages) == len(masks) == 1:  # GDAL's mask of the pixels that are there
             decoded = decoded._replace(missing=_samples(tiff, masks[0], None) == 0)
-        return decoded._replace(profile=_profile(tiff, stored.keyframe)).band(channel)
+        profile, bits = _profile(tiff, stored.keyframe), _declared_bits(stored.keyframe)
+        return decoded._replace(profile=profile, declared_bits=bits).band(channel)
 
 
 def _directories(tiff: Any) -> list[Any]:
     """Return every directory of tags in the file's chain, unless it is damaged or raw."""
+    from tifffile import PHOTOMETRIC, TiffTag
+
     found = {}
+    tiff.pages.cache = True  # the series will want them again
     for stored in tiff.pages:
         if stored.offset in found:
             raise RefusedError("is damaged (its list of pages runs in a circle)")
-        found[stored.offset] = stored if stored.keyframe else stored.aspage()
-    # tifffile only logs a broken chain, and goes on with the pages before the break.
-    tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
+        found[stored.offset] = last = stored.aspage()
+    # tifffile only logs a broken chain, or a tag whose values are cut off, and goes on without.
+    tiff.filehandle.seek(end := tiff.pages.next_page_offset or 0)
     if not found or any(tiff.filehandle.read(tiff.tiff.offsetsize)):
         raise RefusedError("is truncated or damaged (its list of pages breaks off)")
+    entries = range(last.offset + tiff.tiff.tagnosize, end, tiff.tiff.tagsize)
+    for skipped in set(entries) - {tag.offset for tag in last.tags}:
+        if TiffTag.fromfile(tiff, offset=skipped, validate=False).name in _ESSENTIAL_TAGS:
+            raise RefusedError("is truncated or damaged (part of its description is missing)")
+
     first = tiff.pages.first
     tiff.filehandle.seek(8)
-    has_mosaic = any(one.photometric == 32803 for one in (first, *(first.pages or ())))
+    has_mosaic = any(one.photometric == PHOTOMETRIC.CFA for one in (first, *(first.pages or ())))
     if first.is_dng or has_mosaic or tiff.filehandle.read(3) == b"CR\2":  # the last is Canon's
         raise RefusedError(RAW_ADVICE)
-    return [stored.aspage() for stored in found.values()]
+    return list(found.values())
 
 
 def _pages(tiff: Any, pictures: list[Any]) -> list[list[_Plane]]:
@@ -76,20 +87,28 @@ def _pages(tiff: Any, pictures: list[Any]) -> list[list[_Plane]]:
         if series.kind in ("generic", "uniform") or series.keyframe.is_reduced:
             continue
         first = series.keyframe
-        numbers = np.arange(series.size // first.size)
-        _, has_channels, later_axes = series.axes.partition("C")
-        stride = math.prod(series.shape[-len(later_axes) :]) // first.size if later_axes else 0
-        count = series.shape[series.axes.index("C")] if has_channels and stride else 1
-        for row in numbers.reshape(-1, count, stride or 1).swapaxes(1, 2).reshape(-1, count):
+        for row in _plane_numbers(series):
             if series.is_truncated:  # all planes follow the first, with no tags of their own
-                pages.append([(first, series.dataoffset + int(i) * first.nbytes) for i in row])
+                pages.append([(first, series.dataoffset + i * first.nbytes) for i in row])
             else:
-                planes = (series[int(i)] for i in row)
+                planes = (series[i] for i in row)
                 pages.append([(one, None) for one in planes if one and one.parent is tiff])
     pages = [channels for channels in pages if channels] or [[(one, None)] for one in pictures]
     if not tiff.is_ome and (tiff.imagej_metadata or {}).get("images", 1) > sum(map(len, pages)):
         raise RefusedError("is truncated (it has fewer images than it declares)")
     return pages
+
+
+def _plane_numbers(series: Any) -> list[list[int]]:
+    """Number a series' planes as they are stored, in a row for each page, by channel."""
+    numbers: NDArray[Any] = np.arange(series.size // series.keyframe.size)
+    channels = 1
+    if "C" in series.axes:
+        axis = series.axes.index("C")
+        if math.prod(series.shape[axis + 1 :]) >= series.keyframe.size:  # not within one plane
+            channels = series.shape[axis]
+            numbers = numbers.reshape(math.prod(series.shape[:axis]), channels, -1).swapaxes(1, 2)
+    return list(numbers.reshape(-1, channels).tolist())
 
 
 def _samples(tiff: Any, stored: Any, offset: int | None) -> NDArray[Any]:
@@ -101,11 +120,9 @@ def _samples(tiff: Any, stored: Any, offset: int | None) -> NDArray[Any]:
     check_size(layout.imagelength, layout.imagewidth, layout.samplesperpixel)
     if layout.imagedepth > 1:
         raise RefusedError("is a stack stored as a single page; save it with one page per image")
-    # tifffile skips a tag whose values lie past the end of the file, and goes on with a default.
-    lost_depth = layout.samplesperpixel > 1 and "BitsPerSample" not in layout.tags
-    if lost_depth or len(stored.dataoffsets) < math.prod(layout.chunked):
-        raise RefusedError("is truncated or damaged (part of its description is missing)")
-    extents = list(zip(stored.dataoffsets, stored.databytecounts, strict=True))
+    if len(stored.dataoffsets) < math.prod(layout.chunked):
+        raise RefusedError("is truncated or damaged (some of its strips or tiles are missing)")
+    extents = zip(stored.dataoffsets, stored.databytecounts, strict=True)
     if max(start + count for start, count in extents) > file.size:
         raise RefusedError("is truncated (its pixels run past the end of the file)")
     if layout.compression == COMPRESSION.JPEG:  # decoded twice, since tifffile's codec is lenient
@@ -147,20 +164,19 @@ def _interpret(samples: NDArray[Any], layout: Any) -> Page:
     if channels is None or samples.dtype.kind not in "buif":
         name = getattr(photometric, "name", photometric)
         raise RefusedError(f"holds {name} samples of type {samples.dtype}; save it as grey or RGB")
-    page = Page(samples, missing=_no_data(samples, layout), declared_bits=_declared_bits(layout))
+    extra, alpha = tuple(layout.extrasamples), None
+    if extra in ((EXTRASAMPLE.ASSOCALPHA,), (EXTRASAMPLE.UNASSALPHA,)) and _is_opacity(
+        samples[..., -1]
+    ):
+        samples, alpha = samples[..., :-1], stretched(samples[..., -1:], layout.bitspersample)
+    missing = _no_data(samples, layout)
+    if alpha is not None and (layout.is_geotiff or "ModelPixelScaleTag" in layout.tags):
+        missing = alpha == 0 if missing is None else missing | (alpha == 0)  # outside the survey
     if photometric != PHOTOMETRIC.PALETTE and isinstance(layout.bitspersample, int):
-        page = page._replace(samples=stretched(samples, layout.bitspersample))
+        samples = stretched(samples, layout.bitspersample)
+    page = Page(samples, "colour", alpha, extra == (EXTRASAMPLE.ASSOCALPHA,), missing=missing)
 
-    extra = tuple(layout.extrasamples)
-    if extra in ((EXTRASAMPLE.ASSOCALPHA,), (EXTRASAMPLE.UNASSALPHA,)):
-        colours, alpha = page.samples[..., :-1], page.samples[..., -1:]
-        # Programs call any fourth band alpha, but true alpha is mostly at its top where not 0.
-        if 5 * np.count_nonzero(alpha == alpha.max()) >= np.count_nonzero(alpha):
-            premultiplied = extra == (EXTRASAMPLE.ASSOCALPHA,)
-            page = page._replace(samples=colours, alpha=alpha, premultiplied=premultiplied)
-            if layout.is_geotiff or "ModelPixelScaleTag" in layout.tags:  # outside the survey
-                page = page._replace(missing=alpha == 0)
-    if page.samples.shape[2] != channels or (tiff.is_lsm and channels > 1):
+    if samples.shape[2] != channels or (tiff.is_lsm and channels > 1):
         return page._replace(model="bands")
     is_measurement = tiff.is_imagej or tiff.is_ome or tiff.is_lsm or tiff.is_stk
     if photometric == PHOTOMETRIC.PALETTE and not is_measurement:
@@ -170,6 +186,13 @@ def _interpret(samples: NDArray[Any], layout: Any) -> Page:
     if photometric == PHOTOMETRIC.MINISWHITE and not is_measurement:
         return page._replace(model="negative")
     return page._replace(model="inks") if photometric == PHOTOMETRIC.SEPARATED else page
+
+
+def _is_opacity(band: NDArray[Any]) -> bool:
+    """Tell alpha, which is mostly clear or opaque, from a measured band that is only called so."""
+    shown = np.count_nonzero(band)
+    partly_shown = shown - np.count_nonzero(band == band.max())
+    return bool(partly_shown <= max(0.8 * shown, 0.25 * band.size))
 
 
 def _no_data(samples: NDArray[Any], layout: Any) -> NDArray[np.bool_] | None:
@@ -183,7 +206,7 @@ def _no_data(samples: NDArray[Any], layout: Any) -> NDArray[np.bool_] | None:
         return np.asarray(fill | ~np.isfinite(samples))
     missing = samples == value
     # In a photograph, one channel at 0 or 255 is only a strong colour.
-    is_colour = samples.shape[2] >= 3 and layout.photometric != 1 and value in (0, 255)
+    is_colour = layout.photometric.name in ("RGB", "YCBCR") and value in (0, 255)
     return np.asarray(missing[..., :3].all(axis=2, keepdims=True) if is_colour else missing)
 
 
