@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import skimage.data
+import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.ndimage import zoom
 from sklearn.linear_model import LogisticRegression
@@ -17,13 +18,15 @@ from sklearn.utils import estimator_checks
 
 import striate
 from peers import exact_responses
-from striate.features import Extractor, FeatureTransformer
+from striate.features import Extractor, FeatureTransformer, write_features
 from striate.features._memory import room_for
 
 ALL = Extractor(sets=["log_gabor", "bif", "gtt", "congruency", "rgff"])
 PHOTO = skimage.data.chelsea()[60:220, 100:290]
 GREY = PHOTO @ [0.2126, 0.7152, 0.0722] / 255
 MASK = np.hypot(*np.mgrid[-60:100, -80:110]) < 50
+WIDE = np.hypot(*np.mgrid[-80:80, -95:95]) < 75
+RELIEF = np.float32(500 + 100 * GREY)
 
 
 def named(extractor, image, **options):
@@ -46,8 +49,8 @@ def test_columns_hold_what_they_name():
         "bif_s2_light_line": (striate.basic_image_features(GREY, 2)[MASK] == 5).mean(),
         "bif_s8_dark_blob": (striate.basic_image_features(GREY, 8)[MASK] == 2).mean(),
         "gtt_s4_dark_bar": (striate.gtt.classify(GREY, 4)[MASK] == 3).mean(),
-        "congruency_edges_std": striate.phase_congruency(GREY).edges[MASK].std(),
-        "congruency_corners_mean": striate.phase_congruency(GREY).corners[MASK].mean(),
+        "congruency_edges_std": striate.phase_congruency(GREY, mask=MASK).edges[MASK].std(),
+        "congruency_corners_mean": striate.phase_congruency(GREY, mask=MASK).corners[MASK].mean(),
         "rgff_patterns": len(striate.rgff.decompose(GREY).patterns),
     }
     assert_allclose(found[list(expected)], list(expected.values()), rtol=3e-3)
@@ -69,6 +72,40 @@ def test_columns_hold_what_they_name():
 def test_exposure_and_depth_do_not_matter(change, background):
     image = np.where(MASK[..., None], PHOTO, 255) if background else PHOTO
     assert_allclose(ALL(change(image)), ALL(image), atol=1e-3)
+
+
+def largest_change(found, expected):
+    """The greatest, over the default sets, of the summed difference over the summed value."""
+    sets = [name.partition("_")[0] for name in Extractor().names]
+    sums = pd.DataFrame({"change": abs(found - expected), "size": expected}).groupby(sets).sum()
+    return (sums["change"] / sums["size"]).max()
+
+
+@pytest.mark.parametrize("fill", [np.nan, np.inf, -3.4e38, -9999, 0])
+def test_a_fill_outside_the_mask_makes_no_edges(fill):
+    image = np.where(WIDE, RELIEF, np.float32(fill))
+    assert largest_change(Extractor()(image, mask=WIDE), Extractor()(RELIEF, mask=WIDE)) < 0.1
+
+
+def test_declared_gaps_are_left_out_through_every_interface(tmp_path):
+    holed = np.ma.masked_equal(np.where(WIDE, RELIEF, np.float32(-9999)), -9999)
+    found = Extractor()(holed)
+    assert largest_change(found, Extractor()(RELIEF, mask=WIDE)) < 0.1
+    tifffile.imwrite(path := tmp_path / "a.tif", holed.data, extratags=[(42113, "s", 0, "-9999")])
+    write_features(path, tmp_path / "t.csv")
+    assert_allclose(pd.read_csv(tmp_path / "t.csv")[Extractor().names], [found], rtol=1e-6)
+    for images in ([holed], holed[None], [path]):
+        assert_array_equal(FeatureTransformer().transform(images), [found])
+    flattened = FeatureTransformer(image_shape=holed.shape).transform(holed.reshape(1, -1))
+    assert_array_equal(flattened, [found])
+    with pytest.raises(ValueError, match="no pixel that has data"):
+        Extractor()(holed, mask=~WIDE)
+
+
+def test_a_stuck_pixel_changes_nothing():
+    stuck = RELIEF.copy()
+    stuck[5, 5] = 65535
+    assert largest_change(Extractor()(stuck), Extractor()(RELIEF)) < 0.01
 
 
 def test_scale_makes_up_for_resolution():

@@ -52,12 +52,14 @@ _KINDS: dict[Any, Kind] = {
     abc.Callable: Kind("a function", callable),
     np.ndarray: _ARRAY,
 }
+# One value of each common type. A kind that accepts it accepts every value of that type.
+_SAMPLES = (None, True, 7, 0.5, "text", np.array(None))
 
 
 def checked(target: Target) -> Target:
     """Check the arguments of a public function, or of a class's constructor and public methods.
 
-    Put it above any other decorator of a class, and of a function.
+    Put it above any other decorator.
 
     Examples
     --------
@@ -82,28 +84,26 @@ def checked(target: Target) -> Target:
 def _with_checks(function: Callable[..., Any], module: str) -> Callable[..., Any]:
     code = inspect.unwrap(function).__code__
     positional = code.co_varnames[: code.co_argcount]
+    kinds: dict[str, Kind] = {}
+    plain: set[tuple[str, type]] = set()  # names and types that pass whatever the value
 
-    @functools.cache  # on first use, when the module has defined all that its annotations name
-    def kind_of(name: str) -> Kind:
-        annotation = function.__annotations__.get(name, Any)
-        try:
-            if isinstance(annotation, str):
-                annotation = eval(annotation, vars(sys.modules[module]))
-        except NameError:  # a type that is imported for type checkers only
-            return _ANYTHING
-        return _kind(annotation)
+    def check(name: str, value: Any) -> None:
+        if name not in kinds:  # on first use, when all that the annotation names is defined
+            kinds[name] = _kind_of(function.__annotations__.get(name, Any), module)
+            plain.update((name, type(one)) for one in _SAMPLES if kinds[name].accepts(one))
+        if not kinds[name].accepts(value):
+            raise TypeError(_refusal(name, kinds[name], value))
 
     @functools.wraps(function)
     def call(*args: Any, **keywords: Any) -> Any:
-        given = (*zip(positional, args, strict=False), *keywords.items())
+        given = (*zip(positional, args), *keywords.items())  # noqa: B905 (a keyword is slower)
         for name, value in given:
-            kind = kind_of(name)
-            if not kind.accepts(value):
-                raise TypeError(f"{name} must be {kind.description}, not {_shown(value)}")
+            if (name, type(value)) not in plain:
+                check(name, value)
         try:
             return function(*args, **keywords)
         except TypeError as error:
-            # An integer of the right kind can still be one that its C++ type cannot hold.
+            # An integer can be of the right kind, and still not fit its C++ type.
             extreme = [f"{n} is {v}" for n, v in given if _is_integer(v) and not 0 <= v < 2**31]
             if extreme and "incompatible function arguments" in str(error):
                 raise ValueError(f"{' and '.join(extreme)}, which is out of range") from None
@@ -112,8 +112,16 @@ def _with_checks(function: Callable[..., Any], module: str) -> Callable[..., Any
     return call
 
 
+def _kind_of(annotation: Any, module: str) -> Kind:
+    """Translate an annotation, which may still be the text that a module wrote."""
+    try:
+        is_text = isinstance(annotation, str)
+        return _kind(eval(annotation, vars(sys.modules[module])) if is_text else annotation)
+    except NameError:  # a type that is imported for type checkers only
+        return _ANYTHING
+
+
 def _kind(annotation: Any) -> Kind:
-    """Translate an annotation."""
     origin, parts = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
     if annotation == ArrayLike:
         return _ARRAY
@@ -162,7 +170,11 @@ def _collection(origin: Any, parts: tuple[Any, ...]) -> Kind:
     return Kind(f"{length or 'a list of'} items, each {item.description}", accepts)
 
 
-def _shown(value: Any) -> str:
-    if isinstance(value, np.ndarray):
-        return f"an array of shape {value.shape}"
-    return " ".join(reprlib.repr(value).split())
+def _refusal(name: str, kind: Kind, value: Any) -> str:
+    is_array = isinstance(value, np.ndarray)
+    shown = (
+        f"an array of shape {value.shape}" if is_array else " ".join(reprlib.repr(value).split())
+    )
+    names_a_file = isinstance(value, str | os.PathLike) and _ARRAY.description in kind.description
+    hint = "; read a file with striate.imread" if names_a_file else ""
+    return f"{name} must be {kind.description}, not {shown}{hint}"

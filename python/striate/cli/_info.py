@@ -1,4 +1,4 @@
-"""Print the version, SIMD level, threads and FFTW build."""
+"""Print the version, SIMD level, threads, FFTW build and licence."""
 
 import argparse
 
@@ -11,5 +11,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     version, simd, fftw = _core.build_info()
-    print(f"version: {version}\nsimd: {simd}\nthreads: {_core.default_threads()}\nfftw: {fftw}")
+    print(f"version: {version}\nsimd: {simd}\nthreads: {_core.default_threads()}")
+    if fftw:
+        print(f"fftw: {fftw}\nlicence: GPL-3.0-or-later, since it contains FFTW")
+    else:
+        print("fftw: none (Bluestein's method)\nlicence: BSD-3-Clause")
     return 0

@@ -10,13 +10,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from striate._arguments import checked
 from striate._arrays import as_image, as_mask, split_shape, thread_count
 from striate._core.grey import centre
+from striate._missing import fill_missing
 from striate.bank import LogGaborBank
 from striate.features._memory import room_for
 from striate.features._sets import SETS, Settings, Subject
 
 
+@checked
 @dataclass(frozen=True)
 class Extractor:
     """A choice of feature sets and settings. Call it on an image to get one value per name.
@@ -85,9 +88,11 @@ class Extractor:
         Parameters
         ----------
         image : array_like, (H, W) or (H, W, 3)
-            Colour becomes luminance.
+            Colour becomes luminance. A masked array's masked pixels, and stuck pixels, are left
+            out.
         mask : array_like, (H, W), optional
-            The pixels to summarise. Filters near its outline still see what lies outside.
+            The pixels to summarise. Filters near its outline still see the picture outside, but
+            NaN, a fill value or a blanked background there makes no edge.
         scale : float
             Pixels per unit of the wavelengths and sigmas. An image at twice the resolution of
             another has the same features if its scale is twice as large.
@@ -96,15 +101,22 @@ class Extractor:
         """
         if not 0 < scale < math.inf:
             raise ValueError(f"scale is {scale}; it must be a positive number of pixels per unit")
-        pixels = as_image(image)
+        pixels = as_image(image.data if isinstance(image, np.ma.MaskedArray) else image)
         _, shape = split_shape(pixels)
         region = None if mask is None else as_mask(mask, shape)
         if region is not None and region.all():
             raise ValueError("the mask is full: it selects every pixel, so leave it out")
         settings = Settings(self.wavelengths, self.orientations, self.sigmas)
         with room_for(math.prod(shape)):
-            grey, unit, deviation = centre(pixels, region, thread_count(threads))
-            gain = unit if not self.normalise else 1 / deviation if deviation else 0.0
+            given = image if np.ma.isMaskedArray(image) else pixels
+            pixels, present = fill_missing(given, region, stuck=True, threads=threads)
+            if present is not None:
+                region = present if region is None else region & present
+                if not region.any():
+                    raise ValueError("the mask selects no pixel that has data")
+            grey, gain, deviation = centre(pixels, region, thread_count(threads))
+            if self.normalise:
+                gain = 1 / deviation if deviation else 0.0
             subject = Subject(grey, gain, region, settings, scale, threads)
             values = [np.ravel(SETS[key].measure(subject)) for key in self.sets]
         return np.concatenate(values, dtype=np.float64)

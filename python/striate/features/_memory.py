@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from striate import _core
-from striate._memory import available_memory
+from striate._memory import ALWAYS_FITS, available_memory
 
-# Below this, an image needs no more memory than any machine has for one core.
-_LARGE_PIXELS = 2**22
+_KEPT_PIXELS = 2**22  # the scratch memory of a smaller image may be kept for the next
 _BYTES_PER_PIXEL = 160  # phase congruency needs the most
 
 _turns = threading.Condition()
@@ -18,7 +17,7 @@ _admitted: list[int] = []
 @contextmanager
 def room_for(pixels: int) -> Iterator[None]:
     """Wait until an image's work fits beside the others' in this process. One always fits."""
-    if pixels < _LARGE_PIXELS:
+    if _BYTES_PER_PIXEL * pixels < ALWAYS_FITS:
         yield
         return
 
@@ -34,7 +33,8 @@ def room_for(pixels: int) -> Iterator[None]:
     try:
         yield
     finally:
-        _core.release_workspaces()  # else every thread would keep a large image's scratch
         with _turns:
+            if pixels >= _KEPT_PIXELS or not fits():
+                _core.release_workspaces()
             _admitted.remove(pixels)
             _turns.notify_all()

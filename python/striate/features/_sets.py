@@ -11,10 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import striate
-from striate import bif
+from striate import bif, gtt
 from striate.bank import LogGaborBank
 from striate.congruency import phase_congruency
-from striate.gtt import classes as gtt
 
 _STATISTICS = ("mean", "std")
 _CONGRUENCY_MAPS = ("edges", "corners")
@@ -35,7 +34,7 @@ class Subject:
 
     grey: NDArray[np.float32]  # centred, and of about unit range
     gain: float  # from the units of `grey` to those in which energy is reported
-    mask: NDArray[np.bool_] | None
+    mask: NDArray[np.bool_] | None  # the pixels that count, unless all do
     settings: Settings
     scale: float  # pixels per unit
     threads: int | None
@@ -103,7 +102,9 @@ def _congruency_names(_: Settings) -> Iterable[str]:
 
 def _congruency(subject: Subject) -> ArrayLike:
     finest = min(subject.bank.wavelengths)
-    found = phase_congruency(subject.grey, min_wavelength=finest, threads=subject.threads)
+    found = phase_congruency(
+        subject.grey, min_wavelength=finest, mask=subject.mask, threads=subject.threads
+    )
     maps = (subject.within_mask(getattr(found, name)) for name in _CONGRUENCY_MAPS)
     return [(values.mean(), values.std()) for values in maps]
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from striate import batch
+from striate._arguments import checked
 from striate._optional import optional
 from striate.features._extractor import Extractor
 from striate.features._inputs import gather
@@ -40,6 +41,7 @@ class Summary:
     failures: dict[int, str] = field(repr=False)
 
 
+@checked
 def write_features(
     inputs: PathLike | Iterable[PathLike],
     out: PathLike,
@@ -139,7 +141,9 @@ def _describe_file(
     mask_label: str | None = None,
 ) -> list[float]:
     pixels = read_pixels(path, page=page, channel=channel)
-    region = None if mask is None else read_mask(mask, pixels.shape, label=mask_label)
+    region = None
+    if mask is not None:  # a background is as fair a region as a specimen, so neither is assumed
+        region = read_mask(mask, pixels.shape, label=mask_label, if_inverted="ask")
     try:
         values = extractor(pixels, mask=region, scale=scale, threads=threads)
     except ValueError as error:

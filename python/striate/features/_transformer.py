@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from striate import batch
+from striate._arguments import checked
 from striate._optional import needs_extra
 from striate.features._extractor import Extractor
 from striate.io import read_pixels
@@ -104,12 +105,17 @@ class FeatureTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return Extractor(**{field.name: getattr(self, field.name) for field in fields(Extractor)})
 
     def _images(self, X: Any, *, reset: bool) -> Any:
+        _check_kinds(self.image_shape, self.n_jobs)
         if self.image_shape is not None:
-            matrix = validate_data(self, X, reset=reset)
+            masked = isinstance(X, np.ma.MaskedArray)  # scikit-learn would drop the mask
+            matrix = validate_data(self, X.filled(0) if masked else X, reset=reset)
+            matrix = np.ma.MaskedArray(matrix, X.mask) if masked else matrix
             return matrix.reshape(len(matrix), *self.image_shape)
         if isinstance(X, str | os.PathLike):
             raise ValueError("X is one name; pass a list, such as striate.io.list_images(folder)")
-        images = np.asarray(X) if hasattr(X, "__array__") else X
+        if not hasattr(X, "__len__"):
+            raise TypeError(f"X must be a list or an array of images, not {type(X).__name__}")
+        images = np.asanyarray(X) if hasattr(X, "__array__") else X
         if isinstance(images, np.ndarray):
             if images.dtype.kind in "OU" and images.shape[1:] in ((), (1,)):
                 return images.ravel()  # a column of a data frame
@@ -119,6 +125,11 @@ class FeatureTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                     "with image_shape="
                 )
         return images
+
+
+@checked
+def _check_kinds(image_shape: tuple[int, ...] | None, n_jobs: int | None) -> None:
+    """Stand in for the constructor, which scikit-learn forbids to check anything."""
 
 
 def _describe(extractor: Extractor, numbered: tuple[int, Any]) -> NDArray[np.float64]:
