@@ -66,6 +66,20 @@ def test_damaged_jpeg(tmp_path, damage, options):
         imread(path)
 
 
+def test_any_zeroed_sector(tmp_path):
+    whole, path = jpeg(), tmp_path / "a.jpg"
+    for start in range(1024, len(whole) - 600, 256):
+        path.write_bytes(whole[:start] + bytes(512) + whole[start + 512 :])
+        with pytest.raises(ValueError, match="damaged"):
+            imread(path)
+
+
+@pytest.mark.parametrize("options", [{}, {"optimize": True}, {"progressive": True}])
+def test_a_blank_picture_is_not_damage(tmp_path, options):
+    Image.new("RGB", (600, 600)).save(tmp_path / "a.jpg", **options)
+    assert not imread(tmp_path / "a.jpg").any()
+
+
 def test_unusual_subsampling(tmp_path):
     for factor in (cv2.IMWRITE_JPEG_SAMPLING_FACTOR_411, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_440):
         cv2.imwrite(

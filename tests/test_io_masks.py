@@ -108,14 +108,7 @@ SOFT = gaussian_filter(DISK * 1.0, 0.7)
         (~DISK * 255, {"name": "mask.webp"}),
         (~DISK * np.uint16(65535), {}),
         (np.rint(255 - 255 * SOFT), {}),
-        (255 - DISK * 100, {}),
-        (255 - DISK[..., None] * [0, 255, 255], {}),
-        (255 - DISK[..., None] * [0, 255, 255], {"name": "mask.jpg", "subsampling": 0}),
         (DISK * 255, {"palette": [255 - i // 3 for i in range(768)]}),
-        (np.where(DISK[..., None], PHOTO, 255), {}),
-        (np.where(DISK[..., None], MOTH, 255), {}),
-        (np.where(DISK, MOTH[..., 0], 255), {}),
-        (np.where(DISK[..., None], MOTH, 255), {"name": "mask.jpg", "quality": 90}),
         (np.dstack([PHOTO, ~DISK * 255]), {}),
         (np.dstack([PHOTO, np.rint(255 - 255 * SOFT)]), {}),
         (~DISK[..., None] * [255, 255, 255, 255], {}),
@@ -132,6 +125,27 @@ def test_the_compact_region_of_an_inverted_mask(tmp_path, pixels, options):
     ground, shape = re.findall(r"label=([#\w]+)", str(asked.value))
     assert_array_equal(read_mask(path, label=shape), read_mask(path))
     assert_array_equal(read_mask(path, label=ground), ~read_mask(path))
+
+
+@pytest.mark.parametrize(
+    ("pixels", "options"),
+    [
+        (255 - DISK * 100, {}),
+        (255 - DISK[..., None] * [0, 255, 255], {}),
+        (255 - DISK[..., None] * [0, 255, 255], {"name": "mask.jpg", "subsampling": 0}),
+        (np.where(DISK[..., None], PHOTO, 255), {}),
+        (np.where(DISK[..., None], MOTH, 255), {}),
+        (np.where(DISK, MOTH[..., 0], 255), {}),
+        (np.where(DISK[..., None], MOTH, 255), {"name": "mask.jpg", "quality": 90}),
+        (np.rint(255 + SOFT[..., None] * (MOTH - 255)), {}),
+    ],
+)
+def test_a_colour_or_a_cut_out_on_white_is_always_the_shape(tmp_path, pixels, options):
+    path = save(tmp_path, pixels, **options)
+    exact = path.suffix == ".png" and (pixels[~DISK] == 255).all()
+    for if_inverted in ("flip", "ask", "keep"):
+        wrong = read_mask(path, if_inverted=if_inverted) != DISK
+        assert wrong.sum() <= (0 if exact else 0.03 * DISK.sum())
 
 
 def test_imagej_marks_what_it_stores_as_255(tmp_path):

@@ -1,13 +1,16 @@
 """Decode JPEG strictly. libjpeg only warns of damage, and makes up the pixels that it lacks."""
 
+import contextlib
 import re
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-_MARKER = re.compile(rb"\xff[\xc0-\xfe]")
+_MARKER = re.compile(rb"\xff[\xc0-\xcf\xd8-\xfe]")  # any but a restart, which is part of a scan
+_BASELINE_FRAME, _SCAN, _FIRST_METADATA = 0xC0, 0xDA, 0xE0
 _PADDING = re.compile(rb"\0(?<!\0\0)\0{2,}(?=\xff[\xd0-\xd7\xd9])")  # before a restart or the end
+_STANDARD_TABLE = bytes.fromhex("017d010203000411")  # part of the Huffman table that cameras use
 _DAMAGE = re.compile("Corrupt JPEG data|Premature end|Inconsistent progression")
 # Encoders leave a few stray bytes after their last block. Damage leaves whole blocks unread.
 _STRAY_BYTES = re.compile(r"\b\d extraneous bytes before marker 0xd9")
@@ -16,32 +19,35 @@ _STRAY_BYTES = re.compile(r"\b\d extraneous bytes before marker 0xd9")
 def decode_jpeg(data: bytes, grey: bool) -> NDArray[Any] | None:
     """Return the pixels, or None for a sound file whose quirks need a more lenient decoder.
 
-    Raises ValueError, in libjpeg's words, if the file is damaged.
+    Raises ValueError if the file is damaged.
     """
     import simplejpeg
 
-    try:
+    header, scans = _without_quirks(data)
+    # Under the standard table no picture is coded as a run of zeros, but a lost disk sector is.
+    if _STANDARD_TABLE in header and (zeros := scans.find(bytes(64))) >= 0:
+        first_scan_end = _MARKER.search(scans)
+        if first_scan_end and zeros < first_scan_end.start():
+            raise ValueError("a stretch of its JPEG data is all zeros")
+    with contextlib.suppress(ValueError):
         return np.asarray(simplejpeg.decode_jpeg(data, "GRAY" if grey else "RGB"))
-    except ValueError:
-        pass
     # Decoding stops at the first warning, so a harmless one could hide damage further on.
     try:
-        simplejpeg.decode_jpeg(_without_quirks(data), "GRAY" if grey else "RGB")
+        simplejpeg.decode_jpeg(header + scans, "GRAY" if grey else "RGB")
     except ValueError as error:
         if _DAMAGE.search(str(error)) and not _STRAY_BYTES.search(str(error)):
             raise
     return None
 
 
-def _without_quirks(data: bytes) -> bytes:
-    """Drop metadata and padding, and correct the scan header that some phones leave as zeros."""
-    segments, end = {0xD8: data[:2]}, 2
-    while 0xDA not in segments and (marker := _MARKER.search(data, end)):  # up to the first scan
+def _without_quirks(data: bytes) -> tuple[bytes, bytes]:
+    """Return the header without metadata or stray bytes, and the scans without padding."""
+    header, kinds, end = data[:2], set(), 2
+    while _SCAN not in kinds and (marker := _MARKER.search(data, end)):
         start, kind = marker.start(), marker[0][1]
         end = start + 2 + int.from_bytes(data[start + 2 : start + 4])
-        if kind < 0xE0:
-            segments[kind] = segments.get(kind, b"") + data[start:end]
-    header = b"".join(segments.values())
-    if 0xC0 in segments:  # a baseline scan holds coefficients 0 to 63, at full precision
+        kinds.add(kind)
+        header += data[start:end] if kind < _FIRST_METADATA else b""
+    if _BASELINE_FRAME in kinds:  # its scan has coefficients 0 to 63, which some phones do not say
         header = header[:-3] + bytes([0, 63, 0])
-    return header + _PADDING.sub(b"\0\0", data[end:])
+    return header, _PADDING.sub(b"\0\0", data[end:])

@@ -75,9 +75,7 @@ def read_mask(
     if not np.isfinite(decoded.samples).all():
         raise ValueError(f"the mask {path} holds NaN or infinity")
 
-    black_or_white = ("0", str(full_scale(decoded.samples))) if decoded.palette is None else ()
-    by_value = label is not None and str(label).strip() not in black_or_white
-    labels, marked, in_colour = _labels(decoded, by_value)
+    labels, marked, in_colour = _labels(decoded, label)
     if label is None:
         present = np.unique(labels[marked])
         names = [f"#{value:06x}" if in_colour else f"{value:g}" for value in present[:12]]
@@ -107,11 +105,8 @@ def _select(page: Page, labels: NDArray[Any], label: str) -> NDArray[np.bool_]:
     raise ValueError(f"a label is a number or a colour such as #ff0000, not {label!r}")
 
 
-def _labels(page: Page, by_value: bool) -> tuple[NDArray[Any], NDArray[np.bool_], bool]:
-    """Return each pixel's label, the white or opaque region, and whether labels are colours.
-
-    A shape on white gets the label 0, whatever its colours, unless the user chooses `by_value`.
-    """
+def _labels(page: Page, label: float | str | None) -> tuple[NDArray[Any], NDArray[np.bool_], bool]:
+    """Return each pixel's label, the region that is marked, and whether labels are colours."""
     colours = page.colours()
     brightness = _brightest_channel(colours)
     in_colour = page.palette is None and bool((colours != colours[..., :1]).any())
@@ -128,11 +123,15 @@ def _labels(page: Page, by_value: bool) -> tuple[NDArray[Any], NDArray[np.bool_]
         if count > _MANY_COLOURS:
             return opaque * np.uint8(255), opaque, False
         return np.where(painted, labels, 0), painted & (brightness != 0), in_colour
-    shape = None if by_value else _shape_on_white(colours, labels, page.lossy)
-    if shape is not None:
+    shape = _shape_on_white(colours, labels, page.lossy)
+    if shape is not None and np.median(brightness[shape]) < brightness.max() / 4:
+        # Black on white may mean either region, so white stays marked until that is judged.
         ends = labels.flat[brightness.argmin()], labels.flat[brightness.argmax()]
-        dark, light = (0, full_scale(colours)) if page.palette is None else ends
-        return np.where(shape, dark, light), ~shape, False
+        black, white = (0, full_scale(colours)) if page.palette is None else ends
+        if label is None or str(label).strip() in (str(black), str(white)):
+            return np.where(shape, black, white), ~shape, False
+    elif shape is not None and label is None:
+        return shape * np.uint8(1), shape, False
     if _has_soft_outline(brightness, page.lossy):
         marked = brightness > brightness.max() / 2
         if not in_colour or _one_hue(colours[marked]):
@@ -156,11 +155,20 @@ def _shape_on_white(
     count = len(np.unique(labels[ink > 0]))
     if count <= _MANY_COLOURS:
         return np.asarray(ink > 0) if count == 1 else None
+    return _cut_out(ink, noise=0.08 * white if lossy else 0)
+
+
+def _cut_out(ink: NDArray[Any], noise: float) -> NDArray[np.bool_]:
+    """Return the extent of a photograph, given how far each pixel is from the ground's colour."""
     from scipy import ndimage
 
-    # JPEG leaves specks around the outline, and a photograph may have white spots of its own.
-    shape = ndimage.binary_opening(ink > 0.08 * white, np.ones((3, 3))) if lossy else ink > 0
-    return np.asarray(ndimage.binary_fill_holes(shape))
+    shape = ink > 0
+    rim = shape & ~ndimage.binary_erosion(shape)
+    dark = float(np.quantile(ink[ink > min(noise, ink.max() / 2)], 0.75))
+    if noise or np.median(ink[rim]) < dark / 4:  # a soft outline, so cut it at half height
+        nearby = ndimage.maximum_filter(ink, 9)
+        shape = ink > np.maximum(np.minimum(nearby, dark) / 2, max(noise, dark / 8))
+    return np.asarray(ndimage.binary_fill_holes(shape))  # it may have white spots of its own
 
 
 def _brightest_channel(colours: NDArray[Any]) -> NDArray[Any]:

@@ -165,16 +165,15 @@ def _interpret(samples: NDArray[Any], layout: Any) -> Page:
         name = getattr(photometric, "name", photometric)
         raise RefusedError(f"holds {name} samples of type {samples.dtype}; save it as grey or RGB")
     extra, alpha = tuple(layout.extrasamples), None
-    if extra in ((EXTRASAMPLE.ASSOCALPHA,), (EXTRASAMPLE.UNASSALPHA,)) and _is_opacity(
-        samples[..., -1]
-    ):
+    premultiplied = extra == (EXTRASAMPLE.ASSOCALPHA,)
+    if (premultiplied or extra == (EXTRASAMPLE.UNASSALPHA,)) and _is_opacity(samples[..., -1]):
         samples, alpha = samples[..., :-1], stretched(samples[..., -1:], layout.bitspersample)
     missing = _no_data(samples, layout)
     if alpha is not None and (layout.is_geotiff or "ModelPixelScaleTag" in layout.tags):
         missing = alpha == 0 if missing is None else missing | (alpha == 0)  # outside the survey
     if photometric != PHOTOMETRIC.PALETTE and isinstance(layout.bitspersample, int):
         samples = stretched(samples, layout.bitspersample)
-    page = Page(samples, "colour", alpha, extra == (EXTRASAMPLE.ASSOCALPHA,), missing=missing)
+    page = Page(samples, alpha=alpha, premultiplied=premultiplied, missing=missing)
 
     if samples.shape[2] != channels or (tiff.is_lsm and channels > 1):
         return page._replace(model="bands")
