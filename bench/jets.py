@@ -10,7 +10,7 @@ from scipy.stats import gmean
 
 from jet_peers import SECOND_ORDER, fft_jet, numpy_bifs, opencv_jet
 from striate.bif import basic_image_features, bif_columns
-from striate.gtt.classes import classify
+from striate.gtt import classify
 from striate.jets import jet
 
 rng = np.random.default_rng(0)

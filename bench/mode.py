@@ -6,7 +6,7 @@ from harness import race, row, table
 import numpy as np
 from sklearn.cluster import MeanShift, estimate_bandwidth
 
-from mode_peer import numpy_mode
+from oracles.modes import numpy_mode
 from striate import find_mode
 
 # Each has its mode at the origin.

@@ -10,7 +10,7 @@ import numpy as np
 
 from jet_peers import fit_step
 from striate import gtt
-from striate.gtt.patches.report import report
+from striate.gtt._report.patch_text import patch_report
 
 
 def rms(values):
@@ -47,7 +47,7 @@ def findings(folder):
         study = gtt.ml_patches(folder)
         leader = study.images[np.bincount(study.leading_images.ravel()).argmax()]
         others = gtt.ml_patches([image for image in study.images if image != leader])
-        print(f"\n{report(study)}\nWithout {leader}:\n\n{report(others)}")
+        print(f"\n{patch_report(study, None)}\nWithout {leader}:\n\n{patch_report(others, None)}")
         moved = study.distance(study.mean, others.mean)
         print(f"The modes moved by a median {np.median(moved):.2f}, and at most {moved.max():.2f}.")
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
+from oracles.profile_study import numpy_repeat
 from striate import gtt, io
-from study_peer import numpy_repeat
 
 
 def collection(scratch):

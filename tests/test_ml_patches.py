@@ -11,8 +11,8 @@ from scipy.ndimage import gaussian_filter, map_coordinates
 from jet_peers import fit_step, numpy_bifs
 from striate import gtt, io, jet
 from striate._core import patches as core
-from striate.gtt.patches import disk, shapes
-from striate.gtt.patches.report import FILES, write_results
+from striate.gtt._sampling import disk
+from striate.gtt._sampling import jet_shapes as shapes
 
 SMALL = {"count": 1500, "repeats": 1, "cells": (2, 1, 1)}
 
@@ -212,8 +212,8 @@ def test_refusals_name_the_cause(arguments, message):
 
 def test_results_are_written_and_read_back(leaves, tmp_path):
     study = gtt.ml_patches(leaves[:2], **SMALL)
-    write_results(study, tmp_path)
-    assert {path.name for path in tmp_path.iterdir()} == set(FILES)
+    gtt.write_report(study, tmp_path)
+    assert {path.name for path in tmp_path.iterdir()} == set(gtt.report_files(patches=True))
     assert "2 of 2 modes rest on few images" in (tmp_path / "patches.md").read_text()
     for copy in (gtt.PatchStudy.load(tmp_path / "patches.npz"), pickle.loads(pickle.dumps(study))):
         np.testing.assert_equal(vars(copy), vars(study))

@@ -15,13 +15,13 @@ from scipy.stats import kstest
 
 from camera import save_jpeg
 from dask_cluster import cluster  # noqa: F401
+from oracles.profile_study import MEASURES, canonical
 from striate import batch, gtt, io
+from striate.gtt._modes.resampling import margin, random_halves
+from striate.gtt._sampling.profiles import Request, draw_profiles
+from striate.gtt._sampling.settings import black_space
+from striate.gtt._sampling.sources import Picture
 from striate.gtt.geometry import FILTERS, POSITIONS, SIGMA, canonical_jet
-from striate.gtt.sampling import Order, draw_profiles
-from striate.gtt.settings import black_space
-from striate.gtt.sources import Picture
-from striate.gtt.support import margin, random_halves
-from study_peer import MEASURES, canonical
 
 SMALL = {"count": 20_000, "repeats": 1, "resamples": 0}
 
@@ -42,7 +42,7 @@ def rms_distance(first, second):
 
 def draw(study, image, count=20_000, threads=1, **changes):
     settings = replace(study.settings, **changes)
-    return draw_profiles(Order(Picture("image", image), count, (0, 0), settings, threads))
+    return draw_profiles(Request(Picture("image", image), count, (0, 0), settings, threads))
 
 
 def test_sampled_profiles_match_numpy_at_their_places(study, rng):

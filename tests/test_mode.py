@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pytest
 
-from mode_peer import numpy_mode
+from oracles.modes import numpy_mode
 from striate import find_mode
 from striate.mode import mode_of_pieces
 

@@ -3,8 +3,8 @@ import pytest
 from scipy.ndimage import gaussian_filter
 
 from striate import io
-from striate.gtt.imaging import Imaging
-from striate.gtt.sources import Picture
+from striate.gtt._sampling.imaging import Imaging
+from striate.gtt._sampling.sources import Picture
 
 
 def tree(content, seed=0, threads=1, **imaging):

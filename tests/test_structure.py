@@ -8,7 +8,7 @@ import pytest
 
 from jet_peers import numpy_bifs, scipy_jet, searched_classes
 from striate import basic_image_features, bif
-from striate.gtt.classes import classify, plot_classes
+from striate.gtt import classify, plot_classes
 
 Y, X = np.mgrid[-20:21, -20:21].astype(float)
 CLASSIFIERS = [basic_image_features, classify]
@@ -141,7 +141,7 @@ def test_other_instruction_sets_agree(python, level):
     code = """
 import numpy as np, striate
 from jet_peers import numpy_bifs, scipy_jet, searched_classes
-from striate.gtt.classes import classify
+from striate.gtt import classify
 image = np.random.default_rng(0).random((67, 99))
 for sigma in (1.5, 5, 31):
     exact = scipy_jet(image, sigma)

@@ -6,10 +6,9 @@ import pytest
 from dask_cluster import cluster  # noqa: F401
 from striate import gtt, io
 from striate.cli import main
-from striate.gtt.report import FILES
-from striate.gtt.summary import cautions
-from striate.gtt.wording import literal
+from striate.gtt._report.markdown import literal
 
+FILES = gtt.report_files()
 QUICK = ("--count", "8000", "--repeats", "1", "--order", "1")
 
 
@@ -65,7 +64,7 @@ def test_a_photograph_with_a_figures_name_is_kept(folder, tmp_path, capsys):
 
 def test_a_poor_fit_is_a_caution():
     study = gtt.ml_profiles("gaussian", 10_000, 1)
-    assert any("poorly" in note for note in cautions(study, gtt.fit_templates(study)))
+    assert any("poorly" in note for note in gtt.cautions(study, gtt.fit_templates(study)))
 
 
 def test_a_scheduler_gives_the_same_study(folder, tmp_path, cluster):  # noqa: F811

@@ -6,10 +6,12 @@
 namespace striate::python {
 namespace {
 
-py::list quad_tree(const py::array& image, bool srgb, int levels, double point_spread, double blur,
-                   bool negate, bool keep_clipped, std::uint64_t seed, int threads) {
+py::list quad_tree(const py::array& image, const std::optional<Array<std::uint8_t>>& missing,
+                   bool srgb, int levels, double point_spread, double blur, bool negate,
+                   bool keep_clipped, std::uint64_t seed, int threads) {
   const Image source = to_image(image);
-  const QuadTreeOptions options{srgb, levels, point_spread, blur, negate, keep_clipped, seed};
+  QuadTreeOptions options{srgb, levels, point_spread, blur, negate, keep_clipped, seed};
+  if (missing) options.missing = to_view(*missing);
   const py::object owner = py::cast(released(
       threads, [&](const Execution& execution) { return QuadTree(source, options, execution); }));
   py::list arrays;

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from striate._arguments import checked
 from striate._arrays import as_numbers, thread_count
 from striate._core import mode as _mode
 from striate._memory import require_memory
@@ -64,6 +65,7 @@ class Mode:
         return draw_mode(self.peaks, self.covariance)
 
 
+@checked
 def find_mode(
     samples: ArrayLike,
     pessimism: float = _mode.PESSIMISM,

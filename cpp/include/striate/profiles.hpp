@@ -21,7 +21,7 @@ struct ProfileBasis {
   View<const float> filters;
   /// `kProfileLength` rows and at most as many columns: takes a canonical profile to coordinates.
   View<const float> projection;
-  /// Equal bands of the phase atan2(σ·m2, m1), from −π/2 to π/2.
+  /// Equal parts of the phase atan2(σ·m2, m1), from −π/2 to π/2.
   Index bins = 33;
 };
 

@@ -20,6 +20,9 @@ struct QuadTreeOptions {
   bool negate = false;
   bool keep_clipped = false;
   std::uint64_t seed = 0;  ///< For the dequantisation.
+  /// Empty, or of the image's shape and not 0 where a pixel is missing. Such pixels are left out as
+  /// clipped ones are. Their values should be typical of the image, as they are blurred with it.
+  View<const std::uint8_t> missing = {};
 };
 
 /// The quad tree of section 3.1.1 of Griffin's paper (see `find_mode`).

@@ -4,9 +4,6 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
-#include <cstring>
-#include <limits>
-#include <type_traits>
 #include <vector>
 
 #include "image/colour.hpp"
@@ -18,96 +15,101 @@
 namespace striate {
 namespace {
 
-constexpr Index kFewestLevels = 8;
-constexpr Index kMostLevels = 8192;
+constexpr Index kFewestTones = 8;
+constexpr Index kMostTones = 8192;
 
 // A gap between used values may hide unused ones. It counts as one quantisation step only up to
 // this multiple of the neighbouring gaps.
 constexpr double kWidestStep = 1.5;
 constexpr Index kNearbyGaps = 2;
 
-// Pixels this many interquartile ranges out do not set the range, or float32 would lose the others.
-// Their light lies beyond 0 to 1, and is held where its squares are safe.
+// A wild pixel is one this many interquartile ranges out. It does not set the range, or float32
+// would lose the others. Its light lies outside 0 to 1, and is limited so that its square is
+// finite.
 constexpr double kWildReach = 1000;
 constexpr double kWildestLight = 1e6;
 
-template <class T>
-constexpr double kWhite = std::is_integral_v<T> ? std::numeric_limits<T>::max() : 1.0;
-
-// An image's values as stored, which `read_row` does not give.
-template <class T>
-struct Pixels {
-  explicit Pixels(const Image& source)
-      : image(source),
-        rows(source.shape.rows),
-        columns(source.shape.columns),
-        channels(source.colour ? 3 : 1) {}
-
-  T operator()(Index row, Index column, int channel) const {
-    T value;
-    std::memcpy(&value,
-                image.data + row * image.row_stride + column * image.column_stride +
-                    channel * image.channel_stride,
-                sizeof(T));
-    return value;
+// Calls use(x, value) along one channel of row y. Integers are scaled to [0, 1].
+template <class Use>
+void for_stored_values(const Image& image, int channel, Index y, const Use& use) {
+  constexpr Index kRun = 512;
+  double values[kRun];
+  for (Index first = 0; first < image.shape.columns; first += kRun) {
+    const Index count = std::min(kRun, image.shape.columns - first);
+    dispatch<PixelKernels>(
+        [&](auto k) { k.grey(channel_of(image, channel), y, first, count, values); });
+    for (Index i = 0; i < count; ++i) use(first + i, values[i]);
   }
+}
 
-  Image image;
-  Index rows;
-  Index columns;
-  int channels;
-};
+int channel_count(const Image& image) { return image.colour ? 3 : 1; }
+
+double luminance_share(const Image& image, int channel) {
+  return image.colour ? kLuminance[channel] : 1;
+}
 
 // One distinct value of the image.
-struct Level {
-  double value;  // With integers scaled to [0, 1].
+struct Tone {
+  double value;
   Index count;
-  std::uint32_t slot;
+  std::uint32_t key;
 };
 
-// Gives each distinct value a slot in a small table: an integer's own value, or a hash.
-template <class T>
+// Counts the distinct values. Each has a key, its place in a table: for an integer its own value,
+// and otherwise a hash.
 class Census {
  public:
-  static constexpr std::uint32_t kSlots = sizeof(T) == 1 ? 256 : 65536;
+  static constexpr std::uint32_t kKeys = 65536;
 
-  [[nodiscard]] std::uint32_t slot(T value) const {
-    if constexpr (std::is_integral_v<T>) {
-      return value;
-    } else {
-      const auto bits = std::bit_cast<std::uint64_t>(static_cast<double>(value) + 0.0);  // No −0.
-      auto index = static_cast<std::uint32_t>((bits * 0x9E3779B97F4A7C15U) >> 48U);
-      while (values_[index] != value && counts_[index] != 0) index = (index + 1) % kSlots;
-      return index;
-    }
+  explicit Census(const Image& image)
+      : white_(!holds_integers(image)          ? 0
+               : image.sample == Sample::uint8 ? 255
+                                               : 65535) {}
+
+  [[nodiscard]] std::uint32_t key(double value) const {
+    if (white_ > 0) return static_cast<std::uint32_t>(value * white_ + 0.5);  // NOLINT
+    const auto bits = std::bit_cast<std::uint64_t>(value + 0.0);  // Adding 0 turns −0 into 0.
+    auto index = static_cast<std::uint32_t>((bits * 0x9E3779B97F4A7C15U) >> 48U);
+    while (values_[index] != value && counts_[index] != 0) index = (index + 1) % kKeys;
+    return index;
   }
 
-  // False once there are too many distinct values.
-  bool add(T value) {
-    const std::uint32_t index = slot(value);
-    if (counts_[index]++ != 0) return true;
-    values_[index] = value;
-    used_.push_back(index);
-    return std::ssize(used_) <= kMostLevels;
+  // Does nothing once the census is full.
+  void add(double value) {
+    const std::uint32_t index = key(value);
+    if (counts_[index] == 0) {
+      if (full()) return;
+      values_[index] = white_ > 0 ? index / white_ : value;
+      used_.push_back(index);
+    }
+    ++counts_[index];
   }
 
-  [[nodiscard]] std::vector<Level> levels() const {
-    std::vector<Level> levels;
-    levels.reserve(used_.size());
-    for (const std::uint32_t index : used_) {
-      levels.push_back({static_cast<double>(values_[index]) / kWhite<T>, counts_[index], index});
-    }
-    std::ranges::sort(levels, {}, &Level::value);
-    return levels;
+  [[nodiscard]] bool empty() const { return used_.empty(); }
+  [[nodiscard]] bool full() const { return std::ssize(used_) > kMostTones; }
+
+  // In rising order.
+  [[nodiscard]] std::vector<Tone> tones() const {
+    std::vector<Tone> tones;
+    tones.reserve(used_.size());
+    for (const std::uint32_t index : used_)
+      tones.push_back({values_[index], counts_[index], index});
+    std::ranges::sort(tones, {}, &Tone::value);
+    return tones;
   }
 
  private:
-  std::vector<T> values_ = std::vector<T>(kSlots);
-  std::vector<Index> counts_ = std::vector<Index>(kSlots);
-  std::vector<std::uint32_t> used_;
+  double white_;  // The highest integer, or 0 for floating point.
+  List<double> values_ = List<double>(kKeys);
+  List<Index> counts_ = List<Index>(kKeys);
+  List<std::uint32_t> used_;
 };
 
-// Takes a stored value to linear light between 0 and 1, or back to front.
+bool is_missing(const QuadTreeOptions& options, Index y, Index x) {
+  return options.missing.data != nullptr && options.missing(y, x) != 0;
+}
+
+// Takes a stored value to linear light, scaled to run from 0 to 1, or from 1 to 0 if negated.
 class Transfer {
  public:
   Transfer(const Image& image, const QuadTreeOptions& options, double lowest, double highest)
@@ -141,138 +143,139 @@ struct Interval {
   float width;
 };
 
-std::vector<Interval> intervals(const std::vector<Level>& levels, const Transfer& transfer,
-                                std::uint32_t slots) {
-  const Index count = std::ssize(levels);
+// By key.
+List<Interval> intervals(const std::vector<Tone>& tones, const Transfer& transfer) {
+  const Index count = std::ssize(tones);
   const auto gap = [&](Index i) {
     const Index lower = std::clamp<Index>(i, 0, count - 2);
-    return levels[lower + 1].value - levels[lower].value;
+    return tones[lower + 1].value - tones[lower].value;
   };
   const auto half_step = [&](Index i) {
-    if (count < kFewestLevels) return 0.0;
+    if (count < kFewestTones) return 0.0;
     double step = gap(i);
     for (Index j = i - kNearbyGaps; j <= i + kNearbyGaps; ++j) {
       step = std::min(step, kWidestStep * gap(j));
     }
     return step / 2;
   };
-  std::vector<Interval> table(slots);
+  List<Interval> table(Census::kKeys);
   for (Index i = 0; i < count; ++i) {
-    const double start = transfer(levels[i].value - half_step(i - 1));
-    const double end = transfer(levels[i].value + half_step(i));
-    table[levels[i].slot] = {static_cast<float>(start), static_cast<float>(end - start)};
+    const double start = transfer(tones[i].value - half_step(i - 1));
+    const double end = transfer(tones[i].value + half_step(i));
+    table[tones[i].key] = {static_cast<float>(start), static_cast<float>(end - start)};
   }
   return table;
 }
 
-bool piled_up(const Level& last, const Level& next, Index values) {
+// Whether the last tone is far more frequent than the next, as where a sensor saturates. One that
+// covers much of the image is more likely a drawn background.
+bool piled_up(const Tone& last, const Tone& next, Index values) {
   return last.count > 2 * next.count + 16 && last.count <= values / 4;
 }
 
-template <class T, int kChannels>
-bool read_quantised(const Pixels<T>& pixels, const Census<T>& census,
-                    const QuadTreeOptions& options, float* light, float* clipped,
-                    const Execution& execution) {
-  const std::vector<Level> levels = census.levels();
-  const std::vector<Interval> table =
-      intervals(levels, Transfer(pixels.image, options, levels.front().value, levels.back().value),
-                Census<T>::kSlots);
+// The keys of the tones at which the image is clipped. No tone has the default.
+struct ClippedKeys {
+  std::uint32_t top = Census::kKeys;
+  std::uint32_t bottom = Census::kKeys;
+};
 
-  std::uint32_t top = Census<T>::kSlots;  // No value has this slot.
-  std::uint32_t bottom = top;
-  if (!options.keep_clipped && std::ssize(levels) >= kFewestLevels) {
-    const Index values = pixels.rows * pixels.columns * kChannels;
-    const bool bounded = std::is_integral_v<T> || options.srgb;
-    if ((bounded && levels.back().value == 1) ||
-        piled_up(levels.back(), levels[levels.size() - 2], values)) {
-      top = levels.back().slot;
-    }
-    if (levels[0].value == 0 && (bounded || piled_up(levels[0], levels[1], values))) {
-      bottom = levels[0].slot;
-    }
+// `bounded` says that the encoding holds nothing outside 0 to 1.
+ClippedKeys find_clipping(const std::vector<Tone>& tones, bool bounded) {
+  ClippedKeys keys;
+  if (std::ssize(tones) < kFewestTones) return keys;
+  Index values = 0;
+  for (const Tone& tone : tones) values += tone.count;
+  if ((bounded && tones.back().value == 1) || piled_up(tones.back(), tones.end()[-2], values)) {
+    keys.top = tones.back().key;
   }
-  const bool clipping = top != bottom;
+  if (tones[0].value == 0 && (bounded || piled_up(tones[0], tones[1], values))) {
+    keys.bottom = tones[0].key;
+  }
+  return keys;
+}
 
-  parallel_for(pixels.rows, execution, [&](Index row, int) {
-    const Pixels<T> source = pixels;  // A copy stays in registers.
-    Random random(options.seed, row);
-    float* light_row = light + row * pixels.columns;
-    float* clipped_row = clipped + row * pixels.columns;
-    std::uint64_t bits = 0;
-    for (Index column = 0; column < source.columns; ++column) {
+// Returns whether it wrote `clipped`.
+bool read_quantised(const Image& image, const Census& census, const QuadTreeOptions& options,
+                    View<float> light, View<float> clipped, const Execution& execution) {
+  const std::vector<Tone> tones = census.tones();
+  const List<Interval> table =
+      intervals(tones, Transfer(image, options, tones.front().value, tones.back().value));
+  const bool bounded = holds_integers(image) || options.srgb;
+  const ClippedKeys ends = options.keep_clipped ? ClippedKeys{} : find_clipping(tones, bounded);
+  const bool clipping = ends.top != ends.bottom;
+
+  for_rows(image.shape, execution, [&](Index y, int) {
+    float* const sums = light.row(y);
+    float* const marks = clipped.row(y);
+    const int channels = channel_count(image);
+    std::fill_n(sums, light.columns, 0.0F);
+    if (clipping) std::fill_n(marks, light.columns, 0.0F);
+    for (int channel = 0; channel < channels; ++channel) {
+      const auto share = static_cast<float>(luminance_share(image, channel));
       // The channels share their dither: in a JPEG, one rounding of luma moves all three.
-      bits = column % 4 == 0 ? random.bits() : bits >> 16U;
-      const float dither = static_cast<float>(static_cast<int>(bits & 0xFFFFU)) * 0x1p-16F;
-      float sum = 0;
-      bool any_top = false;
-      bool all_bottom = true;
-      for (int channel = 0; channel < kChannels; ++channel) {
-        const std::uint32_t slot = census.slot(source(row, column, channel));
-        const float value = table[slot].start + dither * table[slot].width;
-        sum = kChannels == 1 ? value : sum + static_cast<float>(kLuminance[channel]) * value;
-        any_top |= slot == top;
-        all_bottom &= slot == bottom;
-      }
-      light_row[column] = sum;
-      if (clipping) clipped_row[column] = static_cast<float>(any_top | all_bottom);
+      Random random(options.seed, y);
+      std::uint64_t bits = 0;
+      for_stored_values(image, channel, y, [&](Index x, double value) {
+        bits = x % 4 == 0 ? random.bits() : bits >> 16U;
+        const float dither = static_cast<float>(static_cast<int>(bits & 0xFFFFU)) * 0x1p-16F;
+        const std::uint32_t key = census.key(value);
+        sums[x] += share * (table[key].start + dither * table[key].width);
+        // Count channels at the bottom. One at the top counts for all.
+        if (key == ends.top) marks[x] += static_cast<float>(channels);
+        if (key == ends.bottom) marks[x] += 1;
+      });
+    }
+    for (Index x = 0; clipping && x < light.columns; ++x) {
+      marks[x] = marks[x] >= static_cast<float>(channels) ? 1.0F : 0.0F;
     }
   });
   return clipping;
 }
 
-template <class T>
-void read_continuous(const Pixels<T>& pixels, const Transfer& transfer, float* light,
+void read_continuous(const Image& image, const QuadTreeOptions& options, View<float> light,
                      const Execution& execution) {
-  parallel_for(pixels.rows, execution, [&](Index row, int) {
-    for (Index column = 0; column < pixels.columns; ++column) {
-      double sum = 0;
-      for (int channel = 0; channel < pixels.channels; ++channel) {
-        const double weight = pixels.channels == 1 ? 1 : kLuminance[channel];
-        sum += weight * transfer(pixels(row, column, channel) / kWhite<T>);
-      }
-      light[row * pixels.columns + column] = static_cast<float>(sum);
+  const Survey range = survey(image, execution);
+  const Transfer transfer(image, options, range.low, range.high);
+  for_rows(image.shape, execution, [&](Index y, int) {
+    std::fill_n(light.row(y), light.columns, 0.0F);
+    for (int channel = 0; channel < channel_count(image); ++channel) {
+      const double share = luminance_share(image, channel);
+      for_stored_values(image, channel, y, [&](Index x, double value) {
+        light(y, x) += static_cast<float>(share * transfer(value));
+      });
     }
   });
 }
 
-// False if the image has too many distinct values, or one that is not finite.
-template <class T>
-bool take_census(const Pixels<T> pixels, Census<T>& census, const Execution& execution) {
-  for (Index row = 0; row < pixels.rows; ++row) {
-    checkpoint(execution);
-    for (int channel = 0; channel < pixels.channels; ++channel) {
-      for (Index column = 0; column < pixels.columns; ++column) {
-        if (!census.add(pixels(row, column, channel))) return false;
-      }
-    }
-  }
-  return std::ranges::all_of(census.levels(),
-                             [](const Level& level) { return std::isfinite(level.value); });
-}
-
-template <class T>
-bool recover(const Image& image, const QuadTreeOptions& options, float* light, float* clipped,
-             const Execution& execution) {
-  const Pixels<T> pixels(image);
-  Census<T> census;
-  if (take_census(pixels, census, execution)) {
-    const auto read = image.colour ? read_quantised<T, 3> : read_quantised<T, 1>;
-    return read(pixels, census, options, light, clipped, execution);
-  }
-  const Survey range = survey(image, execution);
-  read_continuous(pixels, Transfer(pixels.image, options, range.low, range.high), light, execution);
-  return false;
-}
-
 }  // namespace
 
-bool recover_light(const Image& image, const QuadTreeOptions& options, float* light, float* clipped,
-                   const Execution& execution) {
-  const auto read = image.sample == Sample::uint8     ? recover<std::uint8_t>
-                    : image.sample == Sample::uint16  ? recover<std::uint16_t>
-                    : image.sample == Sample::float32 ? recover<float>
-                                                      : recover<double>;
-  return read(image, options, light, clipped, execution);
+bool recover_light(const Image& image, const QuadTreeOptions& options, View<float> light,
+                   View<float> left_out, const Execution& execution) {
+  require_finite(image, execution);
+  Census census(image);
+  for (Index y = 0; y < image.shape.rows && !census.full(); ++y) {
+    checkpoint(execution);
+    for (int channel = 0; channel < channel_count(image); ++channel) {
+      for_stored_values(image, channel, y, [&](Index x, double value) {
+        if (!is_missing(options, y, x)) census.add(value);
+      });
+    }
+  }
+  require(!census.empty(), "every pixel is missing");
+
+  bool clipping = false;
+  if (census.full()) {
+    read_continuous(image, options, light, execution);
+  } else {
+    clipping = read_quantised(image, census, options, light, left_out, execution);
+  }
+  if (options.missing.data == nullptr) return clipping;
+  for_rows(image.shape, execution, [&](Index y, int) {
+    for (Index x = 0; x < light.columns; ++x) {
+      left_out(y, x) = is_missing(options, y, x) ? 1 : clipping ? left_out(y, x) : 0;
+    }
+  });
+  return true;
 }
 
 }  // namespace striate

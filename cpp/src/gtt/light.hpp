@@ -5,9 +5,9 @@
 
 namespace striate {
 
-// Fills contiguous planes of the image's size, as `QuadTree` describes. `clipped` is 1 or 0, and is
-// written only if the result is true, which says that some pixel may be clipped.
-bool recover_light(const Image& image, const QuadTreeOptions& options, float* light, float* clipped,
-                   const Execution& execution);
+// Fills `light` with level 0, as `QuadTree` describes it. If any pixel may be clipped or missing,
+// also fills `left_out` with 1 for those and 0 for the rest, and returns true.
+bool recover_light(const Image& image, const QuadTreeOptions& options, View<float> light,
+                   View<float> left_out, const Execution& execution);
 
 }  // namespace striate

@@ -14,7 +14,7 @@ namespace striate {
 namespace {
 
 constexpr Index kLinesPerTask = 4096;
-constexpr Index kBandRows = 24;
+constexpr Index kStripRows = 24;
 constexpr double kHalfLength = static_cast<double>(kProfileLength - 1) / 2;
 
 // Positions are float32, and offsets within a profile's reach are 32-bit.
@@ -32,11 +32,7 @@ struct Run {
   Index count;
 };
 
-struct Workspace {
-  Buffer<Line> lines;
-};
-
-void check(const ProfileBasis& basis, const ProfileOutputs& out) {
+void check_basis(const ProfileBasis& basis, const ProfileOutputs& out) {
   require(basis.filters.rows >= 2 && basis.filters.rows <= 3 &&
               basis.filters.columns == kProfileLength && basis.projection.rows == kProfileLength &&
               basis.projection.columns <= kProfileLength && basis.bins >= 1,
@@ -140,9 +136,8 @@ template <class Draw>
 ProfileCounts collect(const std::vector<Run>& runs, Index drawn, Draw draw,
                       const ProfileBasis& basis, const ProfileOptions& options,
                       const ProfileOutputs& out, const Execution& execution) {
-  const Lease<Workspace> workspace;
-  workspace->lines.reserve(drawn);
-  const std::span<Line> lines(workspace->lines.data(), drawn);
+  const Buffer<Line> memory(drawn);
+  const std::span<Line> lines(memory.data(), drawn);
   const std::vector<float> edges = bin_edges(basis.bins);
   const Buffer<float> filters = padded(basis.filters, {3, kProfileLength});
   parallel_for(std::ssize(runs), execution, [&](Index task, int) {
@@ -187,7 +182,7 @@ Index lines_to_draw(const ProfileOptions& options, Index wanted) {
 ProfileCounts sample_profiles(std::span<const View<const float>> levels, const ProfileBasis& basis,
                               const ProfileOptions& options, const ProfileOutputs& out,
                               const Execution& execution) {
-  check(basis, out);
+  check_basis(basis, out);
   require(
       options.first_level >= 0 && options.first_level < std::ssize(levels) && levels.size() <= 16,
       "the first level must be one of the tree's, which are at most 16");
@@ -207,17 +202,18 @@ ProfileCounts sample_profiles(std::span<const View<const float>> levels, const P
   for (int level = 0; level < std::ssize(levels); ++level) {
     add_runs(levels[level], level, starts[level], starts[level + 1], runs);
   }
-  // Stratified along bands: as fair as independent places, and the pixels stay in cache.
+  // A level is cut into horizontal strips, laid end to end, and each line gets an equal stretch of
+  // them. That is as fair as independent places, and the pixels stay in cache.
   const auto draw = [&](const Run& run, std::span<Line> lines) {
     Random random(options.seed, run.first);
     auto stratum = static_cast<double>(run.first - starts[run.level]);
-    const auto bands = static_cast<double>(ceil_div(run.plane.rows, kBandRows));
-    const double width = bands / static_cast<double>(starts[run.level + 1] - starts[run.level]);
+    const auto strips = static_cast<double>(ceil_div(run.plane.rows, kStripRows));
+    const double width = strips / static_cast<double>(starts[run.level + 1] - starts[run.level]);
     for (Line& line : lines) {
       const double along = (stratum++ + random.uniform()) * width;
-      const auto band = static_cast<double>(static_cast<Index>(along));
-      const double down = (band + random.uniform()) / bands;
-      line = draw_line(run.plane, along - band, down, random);
+      const auto strip = static_cast<double>(static_cast<Index>(along));
+      const double down = (strip + random.uniform()) / strips;
+      line = draw_line(run.plane, along - strip, down, random);
     }
   };
   return collect(runs, drawn, draw, basis, options, out, execution);
@@ -226,7 +222,7 @@ ProfileCounts sample_profiles(std::span<const View<const float>> levels, const P
 ProfileCounts canonical_profiles(View<const float> profiles, const ProfileBasis& basis,
                                  const ProfileOptions& options, const ProfileOutputs& out,
                                  const Execution& execution) {
-  check(basis, out);
+  check_basis(basis, out);
   require(profiles.columns == kProfileLength &&
               profiles.rows <= lines_to_draw(options, out.coordinates.rows),
           "profiles must have 64 samples, and room in the outputs");

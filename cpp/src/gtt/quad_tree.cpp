@@ -13,26 +13,23 @@
 namespace striate {
 namespace {
 
-// A pixel that owes more than this to clipped ones is clipped.
-constexpr float kClippedShare = 0.05F;
+// A blurred pixel that owes more than this to clipped or missing ones is left out too.
+constexpr float kLeftOutShare = 0.05F;
 
-struct Workspace {
-  Buffer<float> clipped;
-  Buffer<float> unblurred;
-};
-
-void check(const Image& image, const QuadTreeOptions& options) {
+void check_tree_options(const Image& image, const QuadTreeOptions& options) {
   require_pixels(image);
   require_within("levels", options.levels, 1, 16);
   require_within("the point spread", options.point_spread, 0.1, 16);
   require_within("the added blur", options.blur, 0, 16);
+  require(options.missing.data == nullptr || options.missing.shape() == image.shape,
+          "the map of missing pixels must have the image's size");
 }
 
 // `planes` holds the image, and room for the coarser levels after it.
 void grow(float* planes, const std::vector<View<const float>>& levels,
-          const QuadTreeOptions& options, Buffer<float>& unblurred, const Execution& execution) {
+          const QuadTreeOptions& options, const Execution& execution) {
   if (options.blur > 0) {
-    unblurred.reserve(levels[0].rows * levels[0].columns);
+    const Buffer<float> unblurred(levels[0].rows * levels[0].columns);
     std::copy_n(planes, levels[0].rows * levels[0].columns, unblurred.data());
     blur<1>({unblurred.data(), levels[0].shape()}, options.blur, {planes, levels[0].shape()},
             execution);
@@ -48,7 +45,7 @@ void grow(float* planes, const std::vector<View<const float>>& levels,
 }  // namespace
 
 QuadTree::QuadTree(const Image& image, const QuadTreeOptions& options, const Execution& execution) {
-  check(image, options);
+  check_tree_options(image, options);
   const auto side = [](Index full, int level) { return ((full - 1) >> level) + 1; };
   Index size = 0;
   for (int level = 0; level < options.levels; ++level) {
@@ -64,15 +61,14 @@ QuadTree::QuadTree(const Image& image, const QuadTreeOptions& options, const Exe
     first += levels_.back().rows * levels_.back().columns;
   }
 
-  const Lease<Workspace> workspace;
-  workspace->clipped.reserve(size);
-  float* clipped = workspace->clipped.data();
-  const bool clipping = recover_light(image, options, light, clipped, execution);
-  grow(light, levels_, options, workspace->unblurred, execution);
-  if (!clipping) return;
-  grow(clipped, levels_, options, workspace->unblurred, execution);
+  const Buffer<float> left_out(size);
+  const bool some_left_out = recover_light(image, options, {light, image.shape},
+                                           {left_out.data(), image.shape}, execution);
+  grow(light, levels_, options, execution);
+  if (!some_left_out) return;
+  grow(left_out.data(), levels_, options, execution);
   for (Index i = 0; i < size; ++i) {
-    light[i] = clipped[i] > kClippedShare ? std::numeric_limits<float>::quiet_NaN() : light[i];
+    light[i] = left_out[i] > kLeftOutShare ? std::numeric_limits<float>::quiet_NaN() : light[i];
   }
 }
 

@@ -32,8 +32,9 @@ struct Size {
   WeightSums sums;
 };
 
-// Climbs J over the aperture's size, by Newton's method within a bracket. The root sought is that
-// of J′ × count / error, which unlike J′ stays smooth where the pessimistic count falls to zero.
+// Climbs J over the aperture's size, by Newton's method within a bracket. Here `error` is √Σw², and
+// `count` is the pessimistic count Σw − z × error. The root sought is that of J′ × count / error,
+// which unlike J′ stays smooth where the count falls to zero.
 Size best_size(Neighbourhood& neighbourhood, double log_sharpness, double z, double dims,
                double precision) {
   double low = -kSharpest;
@@ -90,6 +91,7 @@ Peak climb(const Cloud& cloud, Index spanned, const Start& start, const Metric& 
   double noise = 0;
   while (!peak.converged && peak.iterations < options.max_iterations) {
     checkpoint(execution);
+    // 1. A closing step takes back the thinned samples, and so does one whose sums are too noisy.
     z = std::max(options.pessimism, kCooling * z);
     neighbourhood.admit(static_cast<Index>(std::ceil(count * std::pow(subsampled / z, 2))));
     const bool closing = settled || peak.iterations + 1 == options.max_iterations;
@@ -97,14 +99,17 @@ Peak climb(const Cloud& cloud, Index spanned, const Start& start, const Metric& 
       neighbourhood.restore();
       if (restored++ > 0) thinning /= 2;  // Thinning may be what keeps the climb from settling.
     }
+    // 2.
     neighbourhood.measure(aperture, execution);
     if (peak.iterations++ == 0) {
       const double guess = std::log(dims / neighbourhood.quantile(start.share));
       size.log_sharpness = std::isfinite(guess) ? std::clamp(guess, -kSharpest, kSharpest) : 0;
     }
+    // 3.
     const double fraction = static_cast<double>(neighbourhood.admitted()) / count;
     size = best_size(neighbourhood, size.log_sharpness, z * std::sqrt(fraction), dims, precision);
     if (closing) shares = neighbourhood.shares();
+    // 4 and 5.
     const double total = size.sums.linear[0];
     neighbourhood.thin(static_cast<float>(thinning * size.sums.squared[0] / total));
     const double step =

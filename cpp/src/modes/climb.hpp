@@ -1,4 +1,10 @@
-// One run of mean shift, from a wide aperture to a peak.
+// One run of mean shift, from a wide aperture to a peak. Each step:
+//
+//   1. lowers the pessimism z, and takes in more samples, until both have their final values;
+//   2. measures the samples' distances from the aperture;
+//   3. scales the aperture to a maximum of the score J, which gives the samples their weights;
+//   4. thins out the light samples;
+//   5. moves the aperture to the weighted mean, and shapes it like the weighted covariance.
 #pragma once
 
 #include <vector>

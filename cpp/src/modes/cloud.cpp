@@ -27,8 +27,8 @@ constexpr float kOffTheFlat = 1e-4F;
 void shuffle_rows(Index* rows, Index count) {
   auto step = static_cast<Index>(0.6180339887498949 * static_cast<double>(count));
   while (std::gcd(step, count) != 1) ++step;
-  for (Index slot = 0, row = 0; slot < count; ++slot) {
-    rows[slot] = row;
+  for (Index entry = 0, row = 0; entry < count; ++entry) {
+    rows[entry] = row;
     row += row + step < count ? step : step - count;
   }
 }
@@ -114,10 +114,10 @@ Samples<T>::Samples(std::span<const View<const T>> pieces) {
 void Cloud::reset(Index count, Index dims) {
   count_ = count;
   dims_ = dims;
-  const Index slots = panels_for(count) * kPanelWidth;
-  values_.reserve(slots * dims);
-  rows_.reserve(slots);
-  std::fill_n(sample(slots - kPanelWidth), kPanelWidth * dims, 0.0F);
+  const Index entries = panels_for(count) * kPanelWidth;
+  values_.reserve(entries * dims);
+  rows_.reserve(entries);
+  std::fill_n(sample(entries - kPanelWidth), kPanelWidth * dims, 0.0F);
 }
 
 template <class T>
@@ -139,10 +139,10 @@ Index spanned_dimensions(const Cloud& cloud, const Execution& execution) {
   std::vector<float> basis(side * side);
   std::vector<Index> pivots;
   const Index tried = std::min(cloud.count(), side + kPanelWidth);
-  for (Index slot = 0; slot < tried && std::ssize(pivots) < side; ++slot) {
+  for (Index entry = 0; entry < tried && std::ssize(pivots) < side; ++entry) {
     checkpoint(execution);
     float* row = &basis[std::ssize(pivots) * side];
-    for (Index j = 0; j < cloud.dims(); ++j) row[j] = cloud.sample(slot)[j * kPanelWidth];
+    for (Index j = 0; j < cloud.dims(); ++j) row[j] = cloud.sample(entry)[j * kPanelWidth];
     row[cloud.dims()] = 1;
     const float size = std::abs(*std::max_element(row, row + side, smaller));
     if (size * kOffTheFlat > 1) continue;  // A wild outlier says nothing about the rest.

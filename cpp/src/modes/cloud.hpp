@@ -22,27 +22,28 @@ struct Samples {
 
   Index rows = 0;
   Index columns = 0;
-  std::vector<const T*> starts;
+  List<const T*> starts;
 };
 
-// Samples in panels, each with its row in the caller's array. Memory is kept when it shrinks.
+// Samples in panels (see `kPanelWidth`). An entry is a sample's position in the cloud, and its row
+// is its position in the caller's array.
 class Cloud {
  public:
-  // Makes room for `count` samples. The slots that complete the last panel are finite.
+  // Makes room for `count` samples. The entries that complete the last panel are finite.
   void reset(Index count, Index dims);
 
   [[nodiscard]] Index count() const { return count_; }
   [[nodiscard]] Index dims() const { return dims_; }
 
   // The sample's first coordinate. The others follow at steps of `kPanelWidth`.
-  [[nodiscard]] float* sample(Index slot) { return values_.data() + offset(slot); }
-  [[nodiscard]] const float* sample(Index slot) const { return values_.data() + offset(slot); }
+  [[nodiscard]] float* sample(Index entry) { return values_.data() + offset(entry); }
+  [[nodiscard]] const float* sample(Index entry) const { return values_.data() + offset(entry); }
   [[nodiscard]] Index* rows() { return rows_.data(); }
   [[nodiscard]] const Index* rows() const { return rows_.data(); }
 
  private:
-  [[nodiscard]] Index offset(Index slot) const {
-    return slot / kPanelWidth * kPanelWidth * dims_ + slot % kPanelWidth;
+  [[nodiscard]] Index offset(Index entry) const {
+    return entry / kPanelWidth * kPanelWidth * dims_ + entry % kPanelWidth;
   }
 
   Buffer<float> values_;

@@ -16,15 +16,8 @@ namespace {
 // The first aperture has z = √n / 3.
 constexpr double kWideShare = 1.0 / 9;
 
-// A thread keeps a workspace of up to this many floats for its next call, and frees a larger one.
-// Each sample has about a dozen beside its coordinates.
+// The thread keeps the memory of up to this many values for its next call, and frees more.
 constexpr Index kMostKept = Index{1} << 25;
-constexpr Index kValuesBeside = 12;
-
-struct Workspace {
-  Cloud cloud;
-  Neighbourhood neighbourhood;
-};
 
 void check(const ModeOptions& options) {
   require_within("shrinkage", options.shrinkage, 0, 1);
@@ -76,7 +69,7 @@ void leave_frame(Peak& peak, const Frame& frame) {
 }
 
 template <class T>
-Mode find(const Samples<T>& samples, const ModeOptions& options, const Execution& execution) {
+Mode search(const Samples<T>& samples, const ModeOptions& options, const Execution& execution) {
   check(options);
   const Index needed = samples_needed(options.pessimism);
   const Metric metric(options.metric, samples.columns);
@@ -84,11 +77,8 @@ Mode find(const Samples<T>& samples, const ModeOptions& options, const Execution
   require(samples.rows >= needed, "finding a mode needs at least ", needed,
           " samples (twice the pessimism squared), but there are ", samples.rows);
 
-  const Lease<Workspace> kept;
-  Workspace passing;
-  Workspace& workspace =
-      samples.rows * (samples.columns + kValuesBeside) <= kMostKept ? *kept : passing;
-  Cloud& cloud = workspace.cloud;
+  Cloud cloud;
+  Neighbourhood neighbourhood;
   const Frame frame = load_cloud(samples, metric.axis_weights, cloud, execution);
   const Index spanned = spanned_dimensions(cloud, execution);
 
@@ -97,8 +87,7 @@ Mode find(const Samples<T>& samples, const ModeOptions& options, const Execution
   std::optional<Start> start = Start{std::vector<float>(samples.columns, 0), kWideShare};
   while (start) {
     std::vector<float> shares;
-    Peak peak =
-        climb(cloud, spanned, *start, metric, options, workspace.neighbourhood, shares, execution);
+    Peak peak = climb(cloud, spanned, *start, metric, options, neighbourhood, shares, execution);
     const auto place = std::ranges::upper_bound(mode.peaks, peak, better);
     if (place == mode.peaks.begin()) mode.weights = std::move(shares);
     mode.peaks.insert(place, std::move(peak));
@@ -114,6 +103,13 @@ Mode find(const Samples<T>& samples, const ModeOptions& options, const Execution
     const Index row = std::ranges::max_element(mode.weights) - mode.weights.begin();
     mode.peaks[0].location = row_of(samples, row);
   }
+  return mode;
+}
+
+template <class T>
+Mode find(const Samples<T>& samples, const ModeOptions& options, const Execution& execution) {
+  Mode mode = search(samples, options, execution);
+  if (samples.rows * samples.columns > kMostKept) free_idle_blocks();
   return mode;
 }
 

@@ -19,8 +19,9 @@ constexpr double kWorthThinning = 0.6;
 
 constexpr Index kQuantileSamples = 1024;
 
-// Each sample has one number in [0, 1) for good, so that like weights leave like survivors.
-float lot(Index slot) { return static_cast<float>(Random(0, slot).uniform()); }
+// A sample's random number in [0, 1). It never changes, so that the same samples survive thinning
+// from one step to the next, and the climb can settle.
+float lot(Index entry) { return static_cast<float>(Random(0, entry).uniform()); }
 
 Index panels_per_part(Index panels, Index dims) {
   const Index work = kPanelWidth * (dims * dims / 2 + 64);
@@ -34,7 +35,7 @@ void Neighbourhood::attach(const Cloud& cloud) {
   cloud_ = &cloud;
   admitted_ = 0;
   clear_panels();
-  resize_slots(0);
+  resize_entries(0);
 }
 
 void Neighbourhood::clear_panels() {
@@ -43,19 +44,19 @@ void Neighbourhood::clear_panels() {
   used_.clear();
 }
 
-// Keeps the first slots, and makes the rest stand for one sample each.
-void Neighbourhood::resize_slots(Index kept) {
+// Keeps the first entries, and makes the rest stand for one sample each.
+void Neighbourhood::resize_entries(Index kept) {
   multiplicities_.resize(kept);
-  multiplicities_.resize(slots(), 1);
+  multiplicities_.resize(entries(), 1);
   excess_.resize(kept);
-  excess_.resize(slots(), 0);
-  origins_.resize(slots());
+  excess_.resize(entries(), 0);
+  origins_.resize(entries());
 }
 
 void Neighbourhood::append(const Cloud& cloud, Index first, Index end) {
-  for (Index slot = first; slot < end; slot += kPanelWidth) {
-    panels_.push_back(cloud.sample(slot));
-    used_.push_back(std::min(kPanelWidth, end - slot));
+  for (Index entry = first; entry < end; entry += kPanelWidth) {
+    panels_.push_back(cloud.sample(entry));
+    used_.push_back(std::min(kPanelWidth, end - entry));
   }
   count_ += end - first;
 }
@@ -63,26 +64,26 @@ void Neighbourhood::append(const Cloud& cloud, Index first, Index end) {
 void Neighbourhood::admit(Index count) {
   const Index end = std::min(panels_for(count) * kPanelWidth, cloud_->count());
   if (end <= admitted_) return;
-  const Index first = slots();
+  const Index first = entries();
   append(*cloud_, admitted_, end);
-  resize_slots(first);
+  resize_entries(first);
   std::iota(origins_.begin() + first, origins_.end(), admitted_);
   admitted_ = end;
 }
 
 void Neighbourhood::restore() {
   std::vector<std::pair<Index, float>> survivors;
-  for (Index slot = 0; slot < slots(); ++slot) {
-    if (excess_[slot] > 0) survivors.emplace_back(origins_[slot], excess_[slot]);
+  for (Index entry = 0; entry < entries(); ++entry) {
+    if (excess_[entry] > 0) survivors.emplace_back(origins_[entry], excess_[entry]);
   }
   attach(*cloud_);
   admit(cloud_->count());
-  for (const auto& [slot, excess] : survivors) excess_[slot] = excess;
+  for (const auto& [entry, excess] : survivors) excess_[entry] = excess;
 }
 
 void Neighbourhood::measure(const Aperture& aperture, const Execution& execution) {
-  distances_.reserve(slots());
-  weights_.reserve(slots());
+  distances_.reserve(entries());
+  weights_.reserve(entries());
   const Index panels = std::ssize(panels_);
   const Index part = panels_per_part(panels, cloud_->dims());
   for_runs(panels, part, execution, [&](Index first, Index last, int) {
@@ -97,29 +98,30 @@ void Neighbourhood::measure(const Aperture& aperture, const Execution& execution
                 std::numeric_limits<float>::infinity());
     }
   });
-  dispatch<ModeKernels>([&](auto k) { nearest_ = k.smallest(distances_.data(), slots()); });
+  dispatch<ModeKernels>([&](auto k) { nearest_ = k.smallest(distances_.data(), entries()); });
 }
 
 WeightSums Neighbourhood::weigh(double sharpness) {
   const auto rate = static_cast<float>(sharpness / 2);
   return dispatch<ModeKernels>([&](auto k) {
-    return k.weigh(distances_.data(), multiplicities_.data(), slots(), nearest_, rate,
+    return k.weigh(distances_.data(), multiplicities_.data(), entries(), nearest_, rate,
                    weights_.data());
   });
 }
 
 void Neighbourhood::thin(float least) {
   const double expected = dispatch<ModeKernels>(
-      [&](auto k) { return k.capped_sum(weights_.data(), slots(), least) / least; });
+      [&](auto k) { return k.capped_sum(weights_.data(), entries(), least) / least; });
   if (expected > kWorthThinning * static_cast<double>(count_)) return;
 
-  // Given that a sample has survived so far, lot × multiplicity is again uniform.
-  chosen_.reserve(slots());
+  // A sample survives with probability weight / least. One that has survived so far has a lot under
+  // 1 / multiplicity, so lot × multiplicity is again uniform in [0, 1).
+  chosen_.reserve(entries());
   Index count = 0;
   for (Index p = 0; p < std::ssize(panels_); ++p) {
-    for (Index lane = 0, slot = p * kPanelWidth; lane < used_[p]; ++lane, ++slot) {
-      chosen_[count] = slot;
-      count += lot(origins_[slot]) * multiplicities_[slot] * least < weights_[slot] ? 1 : 0;
+    for (Index lane = 0, entry = p * kPanelWidth; lane < used_[p]; ++lane, ++entry) {
+      chosen_[count] = entry;
+      count += lot(origins_[entry]) * multiplicities_[entry] * least < weights_[entry] ? 1 : 0;
     }
   }
 
@@ -128,19 +130,19 @@ void Neighbourhood::thin(float least) {
   spare_ = 1 - spare_;
   kept.reset(count, dims);
   for (Index i = 0; i < count; ++i) {  // In place, since chosen_[i] ≥ i.
-    const Index slot = chosen_[i];
-    const float weight = std::max(weights_[slot], least);
-    multiplicities_[i] = multiplicities_[slot] * (weight / weights_[slot]);
+    const Index entry = chosen_[i];
+    const float weight = std::max(weights_[entry], least);
+    multiplicities_[i] = multiplicities_[entry] * (weight / weights_[entry]);
     weights_[i] = weight;
-    origins_[i] = origins_[slot];
-    const float* from = panels_[slot / kPanelWidth] + slot % kPanelWidth;
+    origins_[i] = origins_[entry];
+    const float* from = panels_[entry / kPanelWidth] + entry % kPanelWidth;
     float* to = kept.sample(i);
     for (Index j = 0; j < dims * kPanelWidth; j += kPanelWidth) to[j] = from[j];
   }
   clear_panels();
   append(kept, 0, count);
-  resize_slots(count);
-  std::fill(weights_.data() + count, weights_.data() + slots(), 0.0F);
+  resize_entries(count);
+  std::fill(weights_.data() + count, weights_.data() + entries(), 0.0F);
 }
 
 const Moments& Neighbourhood::moments(const Aperture& aperture, const Execution& execution) {
@@ -169,8 +171,8 @@ const Moments& Neighbourhood::moments(const Aperture& aperture, const Execution&
   }
   const double share = 1 / total[dims * side + dims];
   const auto unit = static_cast<float>(share);
-  for (Index slot = 0; slot < slots(); ++slot) {
-    excess_[slot] = unit * (weights_[slot] - weights_[slot] / multiplicities_[slot]);
+  for (Index entry = 0; entry < entries(); ++entry) {
+    excess_[entry] = unit * (weights_[entry] - weights_[entry] / multiplicities_[entry]);
   }
   moments_.shift.resize(dims);
   moments_.covariance.resize(dims * dims);
@@ -186,7 +188,7 @@ const Moments& Neighbourhood::moments(const Aperture& aperture, const Execution&
 
 std::vector<float> Neighbourhood::shares() const {
   double total = 0;
-  for (Index slot = 0; slot < slots(); ++slot) total += weights_.data()[slot];
+  for (Index entry = 0; entry < entries(); ++entry) total += weights_.data()[entry];
   std::vector<float> shares(cloud_->count(), 0);
   for (Index p = 0; p < std::ssize(panels_); ++p) {
     for (Index lane = 0; lane < used_[p]; ++lane) {

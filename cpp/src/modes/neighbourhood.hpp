@@ -48,33 +48,33 @@ class Neighbourhood {
 
  private:
   void clear_panels();
-  void resize_slots(Index kept);
+  void resize_entries(Index kept);
   void append(const Cloud& cloud, Index first, Index end);
-  [[nodiscard]] Index slots() const { return std::ssize(panels_) * kPanelWidth; }
+  [[nodiscard]] Index entries() const { return std::ssize(panels_) * kPanelWidth; }
 
   const Cloud* cloud_ = nullptr;
   Index admitted_ = 0;
   Index count_ = 0;
   float nearest_ = 0;
 
-  // For each panel: its samples, and how many of its slots are in use.
-  std::vector<const float*> panels_;
-  std::vector<Index> used_;
+  // For each panel: its samples, and how many of its entries are in use.
+  List<const float*> panels_;
+  List<Index> used_;
 
   // Thinning copies from one of these, and from the cloud, to the other.
   Cloud survivors_[2];
   int spare_ = 0;
 
-  // For each slot of those panels.
-  std::vector<Index> origins_;  // The slot in the cloud.
-  std::vector<float> multiplicities_;
-  std::vector<float> excess_;  // Its share of the last moments, beyond that of one sample.
+  // For each entry of those panels.
+  List<Index> origins_;  // The entry in the cloud.
+  List<float> multiplicities_;
+  List<float> excess_;  // Its share of the last moments, beyond that of one sample.
   Buffer<float> distances_;
   Buffer<float> weights_;
 
   Buffer<Index> chosen_;
   Buffer<float> staged_;
-  std::vector<double> partial_sums_;
+  List<double> partial_sums_;
   Moments moments_;
 };
 

@@ -9,8 +9,9 @@
 namespace striate {
 namespace {
 
-// Both grow with the depth. A cluster with 1 / (20 depth) of the samples then has a candidate 96
-// times in 100.
+// Candidates are samples that may become starts, and references are those among which their
+// neighbours are sought. Both numbers are multiplied by the search's depth. A cluster with
+// 1 / (20 depth) of the samples then holds a candidate 96 times in 100.
 constexpr Index kReferences = 1024;
 constexpr Index kCandidates = 64;
 constexpr Index kNeighbours = 16;
@@ -18,7 +19,7 @@ constexpr Index kNeighbours = 16;
 // Many candidates are first cut to a shortlist, by a glance at this share of the references.
 constexpr Index kGlance = 8;
 
-// A depth costs its square times the dimensions. These keep that within about one climb's time.
+// A search costs depth² × dimensions. These limits keep it within about one climb's time.
 constexpr Index kCheapDepth = 4;
 constexpr Index kCheapDimensions = 64;
 constexpr Index kGreatestDepth = 16;
@@ -47,10 +48,10 @@ Scout::Scout(const Cloud& cloud, Index spanned, int starts)
   // More than this would be several for each cluster that is large enough to hold an aperture.
   const Index plenty = 8 + depth_ * cloud.count() / 64;
   candidates_.resize(std::min(depth_ * kCandidates, plenty));
-  for (Index slot = 0; slot < std::ssize(candidates_); ++slot) {
-    std::vector<float>& point = candidates_[slot].point;
+  for (Index entry = 0; entry < std::ssize(candidates_); ++entry) {
+    std::vector<float>& point = candidates_[entry].point;
     point.resize(cloud.dims());
-    for (Index j = 0; j < cloud.dims(); ++j) point[j] = cloud.sample(slot)[j * kPanelWidth];
+    for (Index j = 0; j < cloud.dims(); ++j) point[j] = cloud.sample(entry)[j * kPanelWidth];
   }
   const auto rank = [&](Index references, Index neighbours) {
     for (Candidate& one : candidates_)
@@ -73,8 +74,8 @@ double Scout::sparseness(const std::vector<float>& point) {
 
 double Scout::sparseness(const std::vector<float>& point, Index references, Index neighbours) {
   dispatch<ModeKernels>([&](auto k) {
-    for (Index slot = 0; slot < references; slot += kPanelWidth) {
-      k.plain_distances(cloud_->sample(slot), cloud_->dims(), point.data(), &distances_[slot]);
+    for (Index entry = 0; entry < references; entry += kPanelWidth) {
+      k.plain_distances(cloud_->sample(entry), cloud_->dims(), point.data(), &distances_[entry]);
     }
   });
   // Samples on the point itself add to the count but cannot set the radius, or rounded data would
@@ -86,9 +87,9 @@ double Scout::sparseness(const std::vector<float>& point, Index references, Inde
   std::array<float, kPanelWidth> nearest{};
   nearest.fill(kFar);
   int repeats = 0;
-  for (Index slot = 0; slot < references; slot += kPanelWidth) {
+  for (Index entry = 0; entry < references; entry += kPanelWidth) {
     for (Index lane = 0; lane < kPanelWidth; ++lane) {
-      const float distance = distances_[slot + lane];
+      const float distance = distances_[entry + lane];
       repeats += distance == 0 ? 1 : 0;
       nearest[lane] = std::min(nearest[lane], distance == 0 ? kFar : distance);
     }

@@ -12,6 +12,7 @@ class QuadTree: ...
 
 def quad_tree(
     image: NDArray[Any],
+    missing: NDArray[np.uint8] | None,
     srgb: bool,
     levels: int,
     point_spread: float,

@@ -8,7 +8,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from striate.cli._files import add_image_arguments, check_folder
+from striate.cli._files import add_image_arguments, add_overwrite_argument, folder_outputs
 
 _NORMS = ("variance", "range", "total-variation", "roughness")
 
@@ -21,31 +21,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--order", type=int, default=4, help="the jet's order, 0 to 4 (default: 4)")
     add("--norm", action="append", choices=_NORMS, help="may be repeated (default: all four)")
     add("--spacing", type=float, default=4, help="between cells, in sigmas (default: 4)")
-    add("--overwrite", action="store_true", help="replace earlier pictures")
+    add_overwrite_argument(parser)
     add("--threads", type=int, help="default: every CPU")
 
 
 def run(args: argparse.Namespace) -> int:
-    from striate import io
-    from striate.gtt.mosaic import iconize
+    from striate import gtt, io
     from striate.plot._figures import write_figure
-    from striate.plot._mosaic import panels
+    from striate.plot._mosaic import draw_mosaics
 
     folder = args.out or Path(f"{args.image.stem}-icons")
     paths: dict[Any, Path] = {norm: folder / f"{norm}.png" for norm in args.norm or _NORMS}
     overview = folder / "icons.png"
-    check_folder(folder, [overview, *paths.values()], [args.image], args.overwrite)
+    outputs = folder_outputs(args, [overview, *paths.values()], [args.image])
 
     image = io.imread(args.image, page=args.page, channel=args.channel)
     options = {"spacing": args.spacing, "threads": args.threads}
-    mosaics = {norm: iconize(image, args.sigma, args.order, norm, **options) for norm in paths}
+    mosaics = {norm: gtt.iconize(image, args.sigma, args.order, norm, **options) for norm in paths}
     black, white = (image.min(), image.max()) if image.min() < image.max() else (0, 1)
     pictures = {
         title: ((picture - black) / (white - black)).clip(0, 1)
         for title, picture in {"original": image, **mosaics}.items()
     }
-    for norm, path in paths.items():
-        io.write_png(path, pictures[norm])
-    write_figure(overview, lambda: panels(pictures), dpi=120)
+    with outputs:
+        for norm, path in paths.items():
+            io.write_png(path, pictures[norm])
+        write_figure(overview, lambda: draw_mosaics(pictures), dpi=120)
     print(f"wrote {overview}, and {', '.join(path.name for path in paths.values())} beside it")
     return 0

@@ -8,10 +8,11 @@ With --patches it studies 2-D patches instead, and writes patches.md, atlas.png 
 import argparse
 import sys
 import warnings
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from striate.cli._files import check_folder
+from striate.cli._files import add_overwrite_argument, folder_outputs
 
 # Passed on only when given, so that the defaults stay with the study.
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -39,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="DIR", help="folder to write to")
     add("--patches", action="store_true", help="study 2-D patches (default count: 1000000)")
     add("--no-controls", action="store_true", help="skip the studies for figures 6, 8 and 11-13")
-    add("--overwrite", action="store_true", help="replace an earlier study's files")
+    add_overwrite_argument(parser)
     study = parser.add_argument_group("the study")
     for name, declaration in _OPTIONS.items():
         study.add_argument(f"--{name.replace('_', '-')}", default=None, **declaration)
@@ -49,70 +50,54 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--quiet", action="store_true", help="show no progress bar")
 
 
-def _inputs(args: argparse.Namespace, written: tuple[str, ...]) -> list[Path]:
-    """List the images, without the figures of earlier runs, and check where the results go."""
-    from striate.gtt.sources import list_pictures
+def _images(args: argparse.Namespace) -> list[Path]:
+    """List the images, without the figures of earlier runs."""
+    from striate import io
 
-    out = args.out.resolve()
-    if out in (path.resolve() for path in args.images):
+    if args.out.resolve() in (path.resolve() for path in args.images):
         raise ValueError(f"{args.out} holds the images; give the results a folder of their own")
-    images = [Path(picture.name) for picture in list_pictures(args.images)]
-    images = [image for image in images if image in args.images or not _is_figure(image)]
-    check_folder(args.out, [out / name for name in written], images, args.overwrite)
-    out.mkdir(parents=True, exist_ok=True)  # Any refusal comes before the work.
+    images = []
+    for path in args.images:
+        images += (
+            [p for p in io.list_images(path) if not _is_figure(p)] if path.is_dir() else [path]
+        )
     return images
 
 
 def _is_figure(image: Path) -> bool:
     """Whether a study wrote this picture, perhaps into a subfolder of its photographs."""
-    from striate.gtt import report
-    from striate.gtt.patches import report as patch_report
+    from striate import gtt
 
     return any(
         image.name in files and image.with_name(files[0]).exists()
-        for files in (report.FILES, patch_report.FILES)
+        for files in (gtt.report_files(), gtt.report_files(patches=True))
     )
-
-
-def _study_profiles(
-    images: list[Path], args: argparse.Namespace, options: dict[str, Any], running: dict[str, Any]
-) -> None:
-    from striate import gtt
-    from striate.gtt.summary import cautions
-
-    study = gtt.ml_profiles(images, **options, **running)
-    controls = None
-    if study.settings.order == 2 and not args.no_controls:
-        gtt.write_report(study, args.out, figures=False)  # Kept if the controls are stopped.
-        controls = gtt.run_controls(images, study, **running)
-    model = gtt.write_report(study, args.out, controls)
-    print(*filter(None, (study, model)), *cautions(study, model), sep="\n")
-    print(f"see {args.out / 'report.md'}")
 
 
 def run(args: argparse.Namespace) -> int:
     """Run the study, and write its report."""
     from striate import batch, gtt
-    from striate.gtt import report
-    from striate.gtt.patches import report as patch_report
-    from striate.gtt.wording import mode_cautions
 
     options = {name: getattr(args, name) for name in _OPTIONS if getattr(args, name) is not None}
     if args.patches and (unsuited := [name for name in _PROFILES_ONLY if name in options]):
         raise ValueError(f"--{unsuited[0]} is for profiles, and does not go with --patches")
-    images = _inputs(args, patch_report.FILES if args.patches else report.FILES)
-    with batch.connect(args.scheduler) as executor, warnings.catch_warnings():
+    images = _images(args)
+    files = [args.out / name for name in gtt.report_files(args.patches)]
+    with (
+        folder_outputs(args, files, images),
+        batch.connect(args.scheduler) as executor,
+        warnings.catch_warnings(),
+    ):
         warnings.showwarning = lambda message, *_, **__: print(message, file=sys.stderr)
-        progress = False if args.quiet else None
-        running: dict[str, Any] = {
-            "executor": executor,
-            "threads": args.threads,
-            "progress": progress,
-        }
-        if args.patches:
-            study = gtt.ml_patches(images, **options, **running)
-            patch_report.write_results(study, args.out)
-            print(study, *mode_cautions(study), f"see {args.out / 'patches.md'}", sep="\n")
-        else:
-            _study_profiles(images, args, options, running)
+        running: dict[str, Any] = {"executor": executor, "threads": args.threads}
+        running["progress"] = False if args.quiet else None
+        study = (gtt.ml_patches if args.patches else gtt.ml_profiles)(images, **options, **running)
+        # `folder_outputs` has already refused any file that is not this job's to replace.
+        write = partial(gtt.write_report, study, args.out, overwrite=True)
+        controls = None
+        if isinstance(study, gtt.ProfileStudy) and args.order != 1 and not args.no_controls:
+            write(figures=False)  # Kept if the controls are stopped.
+            controls = gtt.run_controls(images, study, **running)
+        model = write(controls)
+    print(*filter(None, (study, model)), *gtt.cautions(study, model), f"see {files[1]}", sep="\n")
     return 0

@@ -1,4 +1,9 @@
-"""Black projection and the apodized metric (the paper's section 3.1.3), for any sampled jet."""
+"""Black projection and the apodized metric (the paper's section 3.1.3), for any sampled jet.
+
+A profile is "black" if the filters measure it as zero. Profiles with the same jet differ only in
+their black parts, so that is where modes are sought. The apodized metric is a Euclidean distance
+that weighs each sample by a Gaussian aperture.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from striate._arguments import checked
 from striate.gtt.geometry import APERTURE, FILTERS, SIGMA
 
 MEASURES = FILTERS * np.array([[1], [1], [SIGMA]])
@@ -46,6 +52,7 @@ class BlackSpace:
         return np.asarray(np.matmul(coordinates, self.basis) + np.matmul(jets, self.carriers))
 
 
+@checked
 def apodized_distance(
     first: ArrayLike, second: ArrayLike, aperture: ArrayLike = APERTURE
 ) -> NDArray[np.float64]:

@@ -16,6 +16,9 @@ SIGMA = math.sqrt(48)
 POSITIONS: NDArray[np.float64] = np.arange(SAMPLES, dtype=np.float64) - (SAMPLES - 1) / 2
 """Where the samples lie: -31.5 to 31.5."""
 
+SCALED_POSITIONS = POSITIONS / SIGMA
+"""The same in units of σ, as templates and figures have them."""
+
 
 def _gaussian(sigma: float) -> NDArray[np.float64]:
     values = np.exp(-0.5 * (POSITIONS / sigma) ** 2)
@@ -36,7 +39,7 @@ FILTERS = _filters()
 APERTURE = _gaussian(math.sqrt(2) * SIGMA)
 """Weights of the apodized metric, summing to 1."""
 
-for _shared in (POSITIONS, FILTERS, APERTURE):
+for _shared in (POSITIONS, SCALED_POSITIONS, FILTERS, APERTURE):
     _shared.setflags(write=False)
 
 
@@ -50,3 +53,8 @@ def canonical_jet(phase: ArrayLike) -> NDArray[np.float64]:
     """
     angle = np.asarray(phase, dtype=np.float64)
     return np.stack([np.zeros_like(angle), np.cos(angle), np.sin(angle) / SIGMA], axis=-1)
+
+
+def bin_phases(bins: int) -> NDArray[np.float64]:
+    """Return the centres of equal bins from −π/2 to π/2."""
+    return np.asarray((np.arange(bins) + 0.5 - bins / 2) * np.pi / bins)

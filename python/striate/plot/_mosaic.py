@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from striate.plot._figures import new_figure
 
 
-def panels(pictures: Mapping[str, NDArray[np.float32]]) -> Figure:
+def draw_mosaics(pictures: Mapping[str, NDArray[np.float32]]) -> Figure:
     """Draw titled pictures of one size, with values from 0 to 1, up to three in a row."""
     height, width = next(iter(pictures.values())).shape[:2]
     columns = min(len(pictures), 3)

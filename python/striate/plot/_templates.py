@@ -1,63 +1,91 @@
-"""Figures 9 and 11 of the GTT paper: the edge and bar model, and how it answers to blur."""
+"""Figures 9 and 11 of the GTT paper: the edge and bar model, and how it answers to blur.
+
+The templates are always in the order light bar, edge, dark bar.
+"""
 
 from collections.abc import Mapping
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from striate.gtt.geometry import SIGMA
-from striate.gtt.model import TemplateModel
-from striate.gtt.templates import TEMPLATES, X
 from striate.plot._figures import new_figure
-from striate.plot._panels import KEY_PHASES, PHASE_TICKS, curve_axes, density
+from striate.plot._profile_panels import (
+    AMBER,
+    BLUE,
+    RED,
+    Array,
+    colour_bar,
+    curve_axes,
+    phase_axis,
+    stacked,
+)
+
+_NAMES = ("light bar", "edge", "dark bar")
 
 
-def draw_model(model: TemplateModel) -> Figure:
+def draw_template_model(
+    positions: Array,
+    phases: Array,
+    *,
+    profiles: Array,
+    templates: Array,
+    weights: Array,
+    shifts: Array,
+    half_widths: tuple[float, float],
+    transitions: tuple[float, float],
+    error: float,
+) -> Figure:
     """Figure 9: each template's weight and place at every phase, and the three templates."""
-    figure = new_figure(10, 6.5)
-    axes = figure.subplot_mosaic("wm2;wm1;wm0", width_ratios=(1, 5, 3))
-    lefts = model.weights.cumsum(axis=1) - model.weights
-    height = np.pi / len(model.phases)
+    figure = new_figure(11, 6.5)
+    layout = [["weights", "model", name] for name in reversed(_NAMES)]
+    axes = figure.subplot_mosaic(layout, width_ratios=(1, 5, 3))
+    lefts = weights.cumsum(axis=1) - weights
     for t, colour in enumerate(("white", "0.6", "black")):
-        axes["w"].barh(model.phases, model.weights[:, t], height, lefts[:, t], color=colour)
-    axes["w"].set(xlim=(0, 1), ylim=(-np.pi / 2, np.pi / 2), title="Weights")
-    axes["w"].set_yticks(*PHASE_TICKS)
+        axes["weights"].barh(phases, weights[:, t], np.pi / len(phases), lefts[:, t], color=colour)
+    axes["weights"].set(xlim=(0, 1), xlabel="share", title="Weights")
+    phase_axis(axes["weights"], "y")
 
-    density(axes["m"], model.profiles, f"Model, {model.error:.0%} from the data")
-    axes["m"].plot(model.shifts[:, 1], model.phases, color="#c44e52")
-    for t, half_width in zip((0, 2), model.bar_half_widths, strict=True):
-        flanks = model.shifts[:, t, None] + [-half_width, half_width]
-        axes["m"].plot(flanks, model.phases, color="#4c9be8")
-    for phase in model.transitions:
-        axes["m"].axhline(phase, color="#e8b84c", linestyle="--")
+    model = axes["model"]
+    colour_bar(stacked(model, positions, profiles, f"Model, {error:.0%} from the data"))
+    model.plot(shifts[:, 1], phases, color=RED)
+    for t, half_width in zip((0, 2), half_widths, strict=True):
+        model.plot(shifts[:, t, None] + [-half_width, half_width], phases, color=BLUE)
+    for phase in transitions:
+        model.axhline(phase, color=AMBER, linestyle="--")
 
-    light, dark = np.transpose([model.bar_blurs, model.bar_half_widths])
-    for t, (name, shape) in enumerate(
-        zip(KEY_PHASES, (light, model.edge_shape, dark), strict=True)
-    ):
-        used = model.weights[:, t].any()
-        panel = curve_axes(axes[str(t)], name if used else f"{name}: not found")
-        panel.plot(X, TEMPLATES[t].at(shape, 0 if used else np.nan), "k")
+    for name, template, used in zip(_NAMES, templates, weights.any(axis=0), strict=True):
+        panel = curve_axes(axes[name], positions, name if used else f"{name}: not found")
+        if used:
+            panel.plot(positions, template, "k")
     return figure
 
 
-def draw_blur_series(models: Mapping[float, TemplateModel]) -> Figure:
-    """Figure 11: the model's parameters against the point spread, given in pixels."""
+def draw_blur_series(spreads: Array, series: Mapping[str, Array]) -> Figure:
+    """Figure 11: the model's parameters against the point spread, all in units of σ.
+
+    `series` has the (value, low, high) of each model, by the name of the parameter.
+    """
     figure = new_figure(13, 3.5)
     panels = figure.subplots(1, 4)
-    spreads = np.array(list(models)) / SIGMA
-    panels[0].plot(spreads, [model.edge_blur for model in models.values()], "ks-", label="edge")
+
+    def plot(panel: int, name: str, style: str, colour: str, label: str, sign: int = 1) -> None:
+        value, low, high = series[name].T
+        reach = np.array([value - low, high - value])[::sign]
+        panels[panel].errorbar(
+            spreads, sign * value, reach, fmt=style, color=colour, capsize=3, label=label
+        )
+
+    plot(0, "edge_blur", "s-", "k", "edge")
     panels[0].plot(spreads, spreads, ":", color="0.5", label="the point spread")
-    for axes, field in zip(
-        panels[1:], ("bar_blurs", "bar_half_widths", "transitions"), strict=True
-    ):
-        light, dark = np.abs([getattr(model, field) for model in models.values()]).T
-        axes.plot(spreads, light, "o-", color="0.6", label="light bar")
-        axes.plot(spreads, dark, "k^-", label="dark bar")
-    titles = ("Edge blur / σ", "Bar blur / σ", "Bar half-width / σ", "Size of the transition phase")
-    for axes, title in zip(panels, titles, strict=True):
-        axes.set(title=title, xlabel="point spread / σ", xlim=(0, None))
+    for panel, name in enumerate(("bar_blur", "bar_half_width", "transition"), 1):
+        plot(panel, f"light_{name}", "o-", "0.6", "light bar", -1 if name == "transition" else 1)
+        plot(panel, f"dark_{name}", "^-", "k", "dark bar")
+    labels = ("edge blur / σ", "bar blur / σ", "bar half-width / σ", "size of the transition phase")
+    for axes, label in zip(panels, labels, strict=True):
+        axes.set(ylabel=label, xlabel="point spread / σ", xlim=(0, 1.08 * spreads.max()))
         axes.set_ylim(0, 1.15 * axes.get_ylim()[1])
+    panels[3].set_yticks(np.arange(5) * np.pi / 8, ["0", "π/8", "π/4", "3π/8", "π/2"])
+    panels[3].set_ylim(0, np.pi / 2)
     for axes in panels[:2]:
         axes.legend(frameon=False)
     return figure

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "filters/jet/kernels.hpp"
 #include "striate/icons.hpp"
 
 namespace striate {
@@ -62,15 +61,13 @@ MatrixXd unit_icons(const MatrixXd& filters, bool smoothest) {
   return icons;
 }
 
-}  // namespace
-
 std::vector<double> centre_filters(double sigma, int order, Index side) {
   const Eigen::MatrixXf impulses = Eigen::MatrixXf::Identity(side, side);
   std::vector<float> responses(side * (order + 1) * side);
   const Stack<float> jets(responses.data(), side, {order + 1, side});
   profile_jets(Image(impulses.data(), {side, side}), sigma, order, jets, {.threads = 1});
-  std::vector<double> weights(kIconFilters * side);
-  auto filters = MatrixXd::Map(weights.data(), side, kIconFilters);
+  std::vector<double> weights((order + 1) * side);
+  auto filters = MatrixXd::Map(weights.data(), side, order + 1);
   for (int n = 0; n <= order; ++n) {
     for (Index x = 0; x < side; ++x) filters(x, n) = jets[x](n, side / 2);
     const double sum = filters.col(n).sum();
@@ -80,22 +77,16 @@ std::vector<double> centre_filters(double sigma, int order, Index side) {
   return weights;
 }
 
-void IconBasis::design(double scale, int highest, bool smoothest) {
-  if (sigma == scale && order == highest && smooth == smoothest) return;
-  side = icon_side(scale);
-  sigma = 0;  // until all is ready
-  filters = centre_filters(scale, highest, side);
-  unit_stride = round_up(side * side, kMaxLanes);
-  const Index terms = jet_terms(highest);
-  auto stored = Eigen::MatrixXf::Map(units.reserve(unit_stride * terms), unit_stride, terms);
-  stored.setZero();
-  if (highest > 0) {
-    const MatrixXd columns = MatrixXd::Map(filters.data(), side, highest + 1);
-    stored.topRightCorner(side * side, terms - 1) = unit_icons(columns, smoothest).cast<float>();
-  }
-  order = highest;
-  smooth = smoothest;
-  sigma = scale;
+}  // namespace
+
+IconBasis::IconBasis(double sigma, int highest_order, bool smoothest)
+    : order(highest_order),
+      side(icon_side(sigma)),
+      filters(centre_filters(sigma, order, side)),
+      units(side * side * (jet_terms(order) - 1)) {
+  if (order == 0) return;
+  const MatrixXd icons = unit_icons(MatrixXd::Map(filters.data(), side, order + 1), smoothest);
+  Eigen::MatrixXf::Map(units.data(), icons.rows(), icons.cols()) = icons.cast<float>();
 }
 
 IconJet IconBasis::measure(const float* icon) const {
@@ -110,28 +101,12 @@ IconJet IconBasis::measure(const float* icon) const {
   return jet;
 }
 
-void IconBasis::combine(std::span<const IconJet> jets, float* icons) const {
-  constexpr Index kTogether = RowMix::kOutputs;
-  const Index count = jet_terms(order) - 1;
-  const float* rows[kIconTerms];
-  for (Index term = 0; term < count; ++term) rows[term] = &units[(term + 1) * unit_stride];
-  for (Index first = 0; first < std::ssize(jets); first += kTogether) {
-    float weights[kIconTerms * kTogether];
-    RowMix mix{.rows = rows,
-               .count = count,
-               .reference = units.data(),
-               .weights = weights,
-               .width = side * side};
-    for (Index k = 0; k < kTogether; ++k) {  // the last jet is repeated to fill its group
-      const Index i = std::min(first + k, std::ssize(jets) - 1);
-      for (Index term = 0; term < count; ++term) {
-        weights[term * kTogether + k] = static_cast<float>(jets[i][term + 1]);
-      }
-      mix.offsets[k] = static_cast<float>(jets[i][0]);
-      mix.out[k] = icons + i * side * side;
-    }
-    dispatch<JetKernels>([&](auto kernels) { kernels.mix_rows(mix); });
-  }
+void IconBasis::add_icon(const IconJet& jet, float* icon) const {
+  const Index derivatives = jet_terms(order) - 1;
+  auto pixels = Eigen::VectorXf::Map(icon, side * side);
+  pixels.noalias() += Eigen::MatrixXf::Map(units.data(), side * side, derivatives) *
+                      VectorXd::Map(&jet[1], derivatives).cast<float>();
+  pixels.array() += static_cast<float>(jet[0]);
 }
 
 }  // namespace striate

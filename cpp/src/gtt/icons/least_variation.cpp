@@ -47,15 +47,15 @@ double total_variation(View<const float> patch) {
 
 }  // namespace
 
-void least_variation(const IconBasis& basis, float* icons, Index count, Buffer<float>& memory,
+void least_variation(const IconBasis& basis, float* icons, Index count,
                      const Execution& execution) {
   const Index lanes = simd_lanes();
   const Index side = basis.side;
   const Index pixels = side * side;
   const Index vectors = kIconFilters * kIconFilters + 3 * side + 3 * pixels;
   const Index size = vectors * lanes + side * kIconFilters;
-  float* next = memory.reserve(size);
-  std::fill_n(next, size, 0.0F);
+  List<float> memory(size);
+  float* next = memory.data();
   const auto take = [&](Index items) { return std::exchange(next, next + items * lanes); };
   VariationState state{.side = side,
                        .order = basis.order,

@@ -4,13 +4,11 @@
 
 #include "gtt/icons/basis.hpp"
 #include "runtime/dispatch.hpp"
-#include "runtime/scratch.hpp"
 
 namespace striate {
 
 // Simplifies up to simd_lanes() contiguous icons. Rounding moves a jet by up to 1e-4 of its size.
-void least_variation(const IconBasis& basis, float* icons, Index count, Buffer<float>& memory,
-                     const Execution& execution);
+void least_variation(const IconBasis& basis, float* icons, Index count, const Execution& execution);
 
 // All but `basis` hold one vector for each item.
 struct VariationState {

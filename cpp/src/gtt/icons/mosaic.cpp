@@ -1,9 +1,13 @@
 // An image redrawn from its jets on a hexagonal grid.
 #include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <utility>
 #include <vector>
 
 #include "filters/jet/stream.hpp"
-#include "gtt/icons/sites.hpp"
+#include "gtt/icons/basis.hpp"
 #include "gtt/icons/solver.hpp"
 #include "runtime/require.hpp"
 #include "runtime/scratch.hpp"
@@ -11,56 +15,98 @@
 namespace striate {
 namespace {
 
-constexpr Index squared(Index gap) { return gap * gap; }
-
-// The cells of one half of the grid. A pixel is in a cell if it is nearer to that site than to any
-// other, or as near as to a later one. So it lies in the rectangle that the site's own half gives
-// it, and there its column's excess of squared distance over the other half is less than its row's
-// lead. The excess is convex along the rectangle, which makes each row one run.
-class Cells {
- public:
-  Cells(const HalfGrid& own, const HalfGrid& other)
-      : own_(own), excess_(own.across.nearest.size()), leads_(own.down.nearest.size()) {
-    for (Index x = 0; x < std::ssize(excess_); ++x) {
-      excess_[x] = squared(x - own.across.nearest[x]) - squared(x - other.across.nearest[x]);
+// Evenly spaced places along a line of pixels.
+struct Places {
+  // Of the places start, start + step, ... takes every `every`th from the `first`. They run on
+  // until one meets the border.
+  Places(Index size, double start, double step, Index first = 0, Index every = 1) {
+    for (Index i = 0, place = -1; place < size - 1; ++i) {
+      place = std::min<Index>(std::llrint(start + step * static_cast<double>(i)), size - 1);
+      if (i % every == first) at.push_back(place);
     }
-    for (Index y = 0; y < std::ssize(leads_); ++y) {
-      const Index centre = own.down.nearest[y];
-      const Index rival = other.down.nearest[y];
-      leads_[y] = squared(y - rival) - squared(y - centre) + (centre < rival ? 1 : 0);
+    nearest.resize(size);
+    for (Index i = 0; i < count(); ++i) {
+      const Index end = i + 1 < count() ? (at[i] + at[i + 1]) / 2 + 1 : size;
+      std::fill(nearest.begin() + starts.back(), nearest.begin() + end, at[i]);
+      starts.push_back(end);
     }
-    if (other.size() == 0) std::ranges::fill(leads_, squared(kMaxSide));
   }
 
-  // Copies the site's cell from its icon, as level + gain * icon.
-  void paint(Index site, View<const float> icon, float level, float gain, View<float> out) const {
-    const Index row = site / own_.columns();
-    const Index column = site % own_.columns();
-    const Index top = own_.down.places[row] - icon.rows / 2;
-    const Index left = own_.across.places[column] - icon.columns / 2;
-    const Index start = own_.across.starts[column];
-    const Index end = own_.across.starts[column + 1];
-    const Index* excess = excess_.data();
-    const Index anchor = std::min_element(excess + start, excess + end) - excess;
-    Index first = anchor;
-    Index last = anchor;
-    for (Index y = own_.down.starts[row], bottom = own_.down.starts[row + 1]; y < bottom; ++y) {
-      const Index lead = leads_[y];
-      if (excess[anchor] >= lead) continue;
-      while (excess[first] >= lead) ++first;
-      while (excess[last] >= lead) --last;
-      while (first > start && excess[first - 1] < lead) --first;
-      while (last + 1 < end && excess[last + 1] < lead) ++last;
-      std::transform(&icon(y - top, first - left), &icon(y - top, last - left) + 1, &out(y, first),
-                     [=](float value) { return level + gain * value; });
+  [[nodiscard]] Index count() const { return std::ssize(at); }
+  [[nodiscard]] Index squared_gap(Index pixel) const {
+    return (pixel - nearest[pixel]) * (pixel - nearest[pixel]);
+  }
+
+  std::vector<Index> at;
+  std::vector<Index> nearest;    // Each pixel's nearest place; the earlier of two.
+  std::vector<Index> starts{0};  // Place i is the nearest from starts[i] up to starts[i + 1].
+};
+
+// The even rows of a hexagonal grid's sites, or the odd ones, form a rectangular lattice.
+struct SiteLattice {
+  SiteLattice(Shape image, double distance, int parity)
+      : down(image.rows, 0, distance * std::numbers::sqrt3 / 2, parity, 2),
+        across(image.columns, parity * distance / 2, distance) {}
+
+  [[nodiscard]] Index sites() const { return down.count() * across.count(); }
+
+  // Lower for the lattice that has the pixel's nearest site. Ties go to the higher site.
+  [[nodiscard]] std::pair<Index, Index> rank(Index y, Index x) const {
+    return {down.squared_gap(y) + across.squared_gap(x), down.nearest[y]};
+  }
+
+  Places down;
+  Places across;
+};
+
+// Keeps the jets at the sites, as rows of a table in which the even lattice comes first.
+class SiteJets final : public JetSink {
+ public:
+  SiteJets(const std::array<SiteLattice, 2>& lattices, double sigma, int order, View<float> table)
+      : lattices_(lattices), table_(table) {
+    for (int n = 0; n <= order; ++n) {
+      for (int j = 0; j <= n; ++j) units_[jet_index(n - j, j)] = std::pow(sigma, -n);
+    }
+  }
+
+  void take(const float* const* terms, Index y, Index x, Index count) const override {
+    Index first_site = 0;
+    for (const auto& [down, across] : lattices_) {
+      if (const auto row = std::ranges::lower_bound(down.at, y);
+          row != down.at.end() && *row == y) {
+        for (Index i = 0; i < across.count(); ++i) {
+          if (across.at[i] < x || across.at[i] >= x + count) continue;
+          float* jet = table_.row(first_site + (row - down.at.begin()) * across.count() + i);
+          for (Index term = 0; term < table_.columns; ++term) {
+            jet[term] = static_cast<float>(units_[term] * terms[term][across.at[i] - x]);
+          }
+        }
+      }
+      first_site += down.count() * across.count();
     }
   }
 
  private:
-  const HalfGrid& own_;
-  std::vector<Index> excess_;
-  std::vector<Index> leads_;
+  const std::array<SiteLattice, 2>& lattices_;
+  View<float> table_;
+  IconJet units_{};
 };
+
+// Copies from a site's icon the pixels that are nearer to that site than to any other.
+void paint_cell(const SiteLattice& own, const SiteLattice& other, Index site,
+                View<const float> icon, const Survey& levels, View<float> out) {
+  const Index row = site / own.across.count();
+  const Index column = site % own.across.count();
+  const Index top = own.down.at[row] - icon.rows / 2;
+  const Index left = own.across.at[column] - icon.columns / 2;
+  for (Index y = own.down.starts[row]; y < own.down.starts[row + 1]; ++y) {
+    for (Index x = own.across.starts[column]; x < own.across.starts[column + 1]; ++x) {
+      if (other.sites() == 0 || own.rank(y, x) < other.rank(y, x)) {
+        out(y, x) = static_cast<float>(levels.mean + levels.scale * icon(y - top, x - left));
+      }
+    }
+  }
+}
 
 }  // namespace
 
@@ -73,20 +119,19 @@ void iconize(const Image& image, double sigma, View<float> out, const IconOption
   require_planes(Stack(out, 1, 0), 1, image.shape);
 
   const double distance = options.spacing * sigma;
-  const HexagonalGrid grid{HalfGrid(image.shape, distance, 0), HalfGrid(image.shape, distance, 1)};
-  const Shape table{grid[0].size() + grid[1].size(), jet_terms(options.order)};
-  const Lease<Buffer<float>> buffer;
-  const View<float> jets(buffer->reserve(table.size()), table);
-  site_jets(image, levels, grid, sigma, options.order, jets, execution);
+  const std::array lattices{SiteLattice(image.shape, distance, 0),
+                            SiteLattice(image.shape, distance, 1)};
+  const Index even_sites = lattices[0].sites();
+  const Shape table{even_sites + lattices[1].sites(), jet_terms(options.order)};
+  const Buffer<float> memory(table.size());
+  const View<float> jets(memory.data(), table);
+  stream_jet({.image = image, .levels = levels, .sigma = sigma, .order = options.order},
+             SiteJets(lattices, sigma, options.order, jets), execution);
 
-  const Cells cells[] = {{grid[0], grid[1]}, {grid[1], grid[0]}};
-  const auto paint = [&](Index site, View<const float> icon) {
-    const int odd = site < grid[0].size() ? 0 : 1;
-    const auto level = static_cast<float>(levels.mean);
-    cells[odd].paint(site - odd * grid[0].size(), icon, level, static_cast<float>(levels.scale),
-                     out);
-  };
-  for_icons(jets, sigma, options.norm, nullptr, execution, std::cref(paint));
+  for_icons(jets, sigma, options.norm, execution, [&](Index site, View<const float> icon) {
+    const int odd = site < even_sites ? 0 : 1;
+    paint_cell(lattices[odd], lattices[1 - odd], site - odd * even_sites, icon, levels, out);
+  });
 }
 
 }  // namespace striate

@@ -7,10 +7,8 @@
 
 namespace striate {
 
-// Calls use(i, icon) for each row of `jets`. The icons are made in `room` if that is given, which
-// then holds them all, one after another.
-void for_icons(View<const float> jets, double sigma, Norm norm, float* room,
-               const Execution& execution,
+// Calls use(i, icon) for each row of `jets`.
+void for_icons(View<const float> jets, double sigma, Norm norm, const Execution& execution,
                const std::function<void(Index, View<const float>)>& use);
 
 }  // namespace striate

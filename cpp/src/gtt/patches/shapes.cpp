@@ -12,7 +12,7 @@
 namespace striate {
 namespace {
 
-constexpr Index kRun = 1024;
+constexpr Index kJetsPerTask = 1024;
 
 Index cell_count(std::array<Index, 3> grid) {
   const bool small = std::ranges::min(grid) >= 1 && std::ranges::max(grid) <= kMaxPatchCells;
@@ -48,9 +48,10 @@ void cut(std::span<JetShape> shapes, int axis, PatchCells& cells, const Executio
   }
 }
 
-// The jets' terms go to the rows that the kernel for images reads, at unit size.
+// Labels jets with the kernel that labels pixels. It reads a row for each of L, Lx, Ly, Lxx, Lxy
+// and Lyy, and takes fourth powers, so each jet is first scaled to about 1.
 void basic_features(View<const float> jets, Index first, Index count, std::uint8_t* features) {
-  float rows[kPatchJetTerms][kRun] = {};
+  float rows[kPatchJetTerms][kJetsPerTask] = {};
   for (Index i = 0; i < count; ++i) {
     const float* jet = jets.row(first + i);
     float size = 1e-30F;
@@ -72,14 +73,16 @@ PlacedShape::PlacedShape(const float* jet)
   shape = {std::atan2(jet[3], std::hypot(slope, bent)), std::atan2(bent, slope), std::abs(twist)};
 }
 
-// Where the twists differ, the gradient and the curvature ask for different turns. The distance is
-// least, to second order, when each has a say in proportion to its size.
+// If the patch's twist is not the target's, no turn aligns both the gradient and the curvature. The
+// distance is least, to second order, at a weighted mean of the two turns that align one each.
 std::array<float, 4> PlacedShape::axes_toward(const JetShape& target) const {
   const float handedness = twist < 0 ? -1 : 1;
   // Turning by an angle turns the curvature's pair by twice that, hence 4.
-  const float say = 4 * std::sin(shape[1]) * std::sin(target[1]);
-  const float share =
-      say > 0 ? say / (say + std::abs(std::cos(shape[1]) * std::cos(target[1]))) : 0;
+  const float curvature_weight = 4 * std::sin(shape[1]) * std::sin(target[1]);
+  const float share = curvature_weight > 0
+                          ? curvature_weight / (curvature_weight +
+                                                std::abs(std::cos(shape[1]) * std::cos(target[1])))
+                          : 0;
   const float angle = uphill + share * (twist - handedness * target[2]);
   const float cosine = std::cos(angle);
   const float sine = std::sin(angle);
@@ -114,7 +117,7 @@ PatchCells fit_patch_cells(View<const float> jets, std::array<Index, 3> grid,
   require(jets.rows >= cell_count(grid), "there are ", jets.rows, " jets, too few for ",
           cell_count(grid), " cells");
   std::vector<JetShape> shapes(jets.rows);
-  for_runs(jets.rows, kRun, execution, [&](Index first, Index last, int) {
+  for_runs(jets.rows, kJetsPerTask, execution, [&](Index first, Index last, int) {
     for (Index i = first; i < last; ++i) shapes[i] = PlacedShape(jets.row(i)).shape;
   });
   PatchCells cells{grid, {}, {}};
@@ -129,7 +132,7 @@ void classify_patch_jets(View<const float> jets, const PatchCells& cells,
   require_cells(cells);
   require(std::ssize(homes) == jets.rows && std::ssize(features) == jets.rows,
           "the outputs need one value for each jet");
-  for_runs(jets.rows, kRun, execution, [&](Index first, Index last, int) {
+  for_runs(jets.rows, kJetsPerTask, execution, [&](Index first, Index last, int) {
     for (Index i = first; i < last; ++i) {
       homes[i] = static_cast<std::int32_t>(cell_of(cells, PlacedShape(jets.row(i)).shape));
     }

@@ -1,0 +1,1 @@
+"""The simplest profiles and patches that have a given jet. They need no images."""

@@ -1,0 +1,1 @@
+"""The third stage: feature classes from the modes, and their use on images."""

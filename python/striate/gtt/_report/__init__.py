@@ -1,0 +1,1 @@
+"""The last stage: a study as text, tables and figures."""

@@ -1,0 +1,1 @@
+"""The first stage: from images to profiles and patches in canonical form."""
