@@ -33,13 +33,19 @@ def main(folder):
     table(f"3 x 3.3 million profiles from {len(paths)} images", "run", "seconds", "times NumPy")
     row("NumPy, no intervals (3 x one repeat)", peer, "")
     runs = {
-        "Striate, no intervals": partial(gtt.ml_profiles, folder, resamples=0, threads=1),
-        "Striate, default": partial(gtt.ml_profiles, folder, threads=1),
-        "Striate, default, two threads": partial(gtt.ml_profiles, folder, threads=2),
+        "Striate, no intervals": partial(
+            gtt.ml_profiles, folder, encoding="linear", resamples=0, threads=1
+        ),
+        "Striate, default": partial(gtt.ml_profiles, folder, encoding="linear", threads=1),
+        "Striate, default, two threads": partial(
+            gtt.ml_profiles, folder, encoding="linear", threads=2
+        ),
     }
     for name, seconds in zip(runs, race(*runs.values(), seconds=0), strict=True):
         row(name, seconds, peer / seconds)
-    code = f"from striate import gtt; gtt.ml_profiles({str(folder)!r}, threads=2)"
+    code = (
+        f"from striate import gtt; gtt.ml_profiles({str(folder)!r}, encoding='linear', threads=2)"
+    )
     print(f"\nPeak memory on two threads: {peak_gigabytes(code):.2f} GB")
 
 

@@ -190,7 +190,7 @@ def test_the_command_writes_each_mosaic_and_spares_its_input(tmp_path, scene, ca
     source = tmp_path / "range.png"
     io.write_png(source, scene)
     assert main(["icons", str(source), "--out", str(tmp_path / "out"), "--sigma", "2"]) == 0
-    assert {path.stem for path in (tmp_path / "out").iterdir()} == {"icons", *gtt.NORMS}
+    assert {path.stem for path in (tmp_path / "out").glob("*.png")} == {"icons", *gtt.NORMS}
     again = ["icons", str(source), "--out", str(tmp_path / "out"), "--norm", "variance"]
     assert (main(again), main([*again, "--overwrite"])) == (2, 0)
     expected = gtt.iconize(io.imread(source), 2).clip(0, 1)

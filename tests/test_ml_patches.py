@@ -213,7 +213,7 @@ def test_refusals_name_the_cause(arguments, message):
 def test_results_are_written_and_read_back(leaves, tmp_path):
     study = gtt.ml_patches(leaves[:2], **SMALL)
     gtt.write_report(study, tmp_path)
-    assert {path.name for path in tmp_path.iterdir()} == set(gtt.report_files(patches=True))
+    assert {path.name for path in tmp_path.glob("[!.]*")} == set(gtt.report_files(patches=True))
     assert "2 of 2 modes rest on few images" in (tmp_path / "patches.md").read_text()
     for copy in (gtt.PatchStudy.load(tmp_path / "patches.npz"), pickle.loads(pickle.dumps(study))):
         np.testing.assert_equal(vars(copy), vars(study))

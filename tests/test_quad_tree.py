@@ -69,7 +69,7 @@ def test_type_layout_and_threads_do_not_matter(rng):
     assert not np.array_equal(tree(pixels, seed=1)[0], expected[0])
 
 
-def test_only_eight_bit_files_are_linearised(rng, tmp_path):
+def test_files_mean_what_read_light_says(rng, tmp_path):
     pixels = rng.integers(1, 255, (80, 80, 3), np.uint8)
     stored = pixels / 255
     linear = np.where(stored > 0.04045, ((stored + 0.055) / 1.055) ** 2.4, stored / 12.92)
@@ -78,13 +78,35 @@ def test_only_eight_bit_files_are_linearised(rng, tmp_path):
     for content, encoding, expected in (
         (tmp_path / "8.png", None, linear),
         (tmp_path / "8.png", "linear", stored),
-        (tmp_path / "16.png", None, stored),
+        (tmp_path / "16.png", "linear", stored),
+        (tmp_path / "16.png", "srgb", linear),
         (pixels, None, stored),
         (stored, "srgb", linear),
     ):
         luminance = unit(expected) @ [0.2126, 0.7152, 0.0722]
         np.testing.assert_allclose(tree(content, encoding=encoding)[0], luminance, atol=0.005)
     assert "between 0 and 1" in tree(pixels.astype(float), encoding="srgb").message
+    assert "give the encoding" in tree(tmp_path / "16.png").message
+
+
+def test_twelve_bits_in_sixteen_need_their_white(rng):
+    counts = rng.integers(1, 4095, (80, 80), np.uint16)
+    assert "white=4095" in tree(counts, encoding="srgb").message
+    expected = tree(counts / 4095, encoding="srgb")[0]
+    np.testing.assert_allclose(tree(counts, encoding="srgb", white=4095)[0], expected, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "code"), [("u2", 0), ("i2", -9999), ("f4", -3e38), ("f8", np.nan)]
+)
+def test_missing_pixels_are_marked_and_leave_the_rest_alone(rng, dtype, code):
+    pixels = rng.integers(100, 200, (128, 128)).astype(dtype)
+    hole = np.zeros(pixels.shape, bool)
+    hole[:90, 40:] = True
+    holed, whole = tree(np.ma.array(np.where(hole, code, pixels), dtype, mask=hole)), tree(pixels)
+    np.testing.assert_array_equal(holed[0], np.where(hole, np.nan, whole[0]))
+    assert np.isnan(holed[1][:45, 20:]).all()
+    assert np.nanmax(np.abs(holed[1] - whole[1])) < 0.03
 
 
 def test_clipped_pixels_are_marked(rng):

@@ -2,6 +2,7 @@ import shutil
 
 import numpy as np
 import pytest
+import tifffile
 
 from dask_cluster import cluster  # noqa: F401
 from striate import gtt, io
@@ -22,14 +23,18 @@ def folder(tmp_path_factory):
 
 
 def textons(*arguments):
-    return main(["textons", *map(str, arguments)])
+    return main(["textons", *map(str, arguments), "--encoding", "linear"])
+
+
+def written(folder):
+    return {path.name for path in folder.glob("[!.]*")}
 
 
 def test_the_whole_job(folder, tmp_path, capsys):
     assert (
         textons(folder, "--out", tmp_path, "--count", 20_000, "--repeats", 2, "--resamples", 4) == 0
     )
-    assert {path.name for path in tmp_path.iterdir()} == set(FILES)
+    assert written(tmp_path) == set(FILES)
     assert "rest on few images" in capsys.readouterr().out
     report = (tmp_path / "report.md").read_text(encoding="utf-8")
     model = gtt.TemplateModel.load(tmp_path / "model.npz")
@@ -62,6 +67,41 @@ def test_a_photograph_with_a_figures_name_is_kept(folder, tmp_path, capsys):
     assert "is an input" in capsys.readouterr().err
 
 
+def test_outputs_are_checked_before_the_work(folder, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(gtt, "ml_profiles", None)
+    (tmp_path / "report.md").write_text("my notes")
+    assert textons(folder, "--out", tmp_path) == 2
+    assert "report.md exists" in capsys.readouterr().err
+    assert textons(folder, "--out", tmp_path / "report.md" / "inside") == 2
+    assert (tmp_path / "report.md").read_text() == "my notes"
+
+
+def test_write_report_replaces_only_its_own_files(tmp_path):
+    study = gtt.ml_profiles("brownian", 1000, 1, order=1)
+    for _ in range(2):
+        gtt.write_report(study, tmp_path, figures=False)
+    (tmp_path / "report.md").write_text("my notes")
+    with pytest.raises(ValueError, match="overwrite"):
+        gtt.write_report(study, tmp_path, figures=False)
+
+
+def test_a_file_that_cannot_be_used_has_a_reason(folder, tmp_path, capsys):
+    assert main(["textons", str(folder), "--out", str(tmp_path), *QUICK]) == 2
+    assert "--encoding" in capsys.readouterr().err
+    images = shutil.copytree(folder, tmp_path / "images")
+    (images / "moth.nef").write_bytes(b"raw")
+    assert textons(images, "--out", tmp_path / "out", *QUICK) == 2
+    assert "moth.nef" in capsys.readouterr().err
+
+
+def test_declared_no_data_makes_no_edges(tmp_path):
+    ramp = np.linspace(100, 200, 200, dtype=np.float32) + np.zeros((200, 1), np.float32)
+    ramp[:, 90:110] = 0
+    tifffile.imwrite(tmp_path / "map.tif", ramp, extratags=[(42113, "s", 0, "0")])
+    study = gtt.ml_profiles(tmp_path, 8000, 1, order=1, encoding="linear", keep_clipped=True)
+    assert study.clipped > 1000 and study.jets.max() < 0.01
+
+
 def test_a_poor_fit_is_a_caution():
     study = gtt.ml_profiles("gaussian", 10_000, 1)
     assert any("poorly" in note for note in gtt.cautions(study, gtt.fit_templates(study)))
@@ -69,13 +109,13 @@ def test_a_poor_fit_is_a_caution():
 
 def test_a_scheduler_gives_the_same_study(folder, tmp_path, cluster):  # noqa: F811
     assert textons(folder, "--out", tmp_path, *QUICK, "--scheduler", cluster.scheduler_address) == 0
-    expected = gtt.ml_profiles(folder, 8000, 1, order=1).profiles
+    expected = gtt.ml_profiles(folder, 8000, 1, order=1, encoding="linear").profiles
     np.testing.assert_array_equal(gtt.ProfileStudy.load(tmp_path / "study.npz").profiles, expected)
 
 
 def test_patches(folder, tmp_path, capsys):
     assert textons(folder, "--out", tmp_path, "--patches", *QUICK) == 0
-    assert {path.name for path in tmp_path.iterdir()} == {"patches.md", "patches.npz", "atlas.png"}
+    assert written(tmp_path) == {"patches.md", "patches.npz", "atlas.png"}
     assert textons(folder, "--out", tmp_path, "--patches", "--negate") == 2
     assert "--negate" in capsys.readouterr().err
 

@@ -26,7 +26,7 @@ void mosaic(const py::array& pixels, double sigma, int order, int norm, double s
   });
 }
 
-const Area registered("icons", [](py::module_& area) {
+const Area icons_area("icons", [](py::module_& area) {
   area.def("icon_side", icon_side);
   area.def("patch_icons", patches, "jets"_a, "sigma"_a, "norm"_a, "out"_a.noconvert(), "threads"_a);
   area.def("iconize", mosaic, "image"_a, "sigma"_a, "order"_a, "norm"_a, "spacing"_a,

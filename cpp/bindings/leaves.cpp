@@ -19,7 +19,7 @@ void paint(const Array<double>& table, double point_spread, double noise, std::u
   });
 }
 
-const Area registered("leaves", [](py::module_& area) {
+const Area leaves_area("leaves", [](py::module_& area) {
   area.def("paint", paint, "leaves"_a, "point_spread"_a, "noise"_a, "seed"_a, "out"_a.noconvert(),
            "threads"_a);
 });

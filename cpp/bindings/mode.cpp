@@ -27,7 +27,7 @@ py::tuple find(const std::vector<Array<T>>& pieces, double pessimism, double shr
   return py::make_tuple(peaks, to_array(mode.weights));
 }
 
-const Area kArea("mode", [](py::module_& area) {
+const Area mode_area("mode", [](py::module_& area) {
   area.def("find", find<float>);
   area.def("find", find<double>);
   area.def("samples_needed", samples_needed);

@@ -27,7 +27,7 @@ Cells fit_cells(const Array<float>& jets, std::array<Index, 3> grid, int threads
   return {cells.grid, cells.cuts, cells.centres};
 }
 
-py::tuple classify(const Array<float>& jets, const std::optional<Cells>& cells, int threads) {
+py::tuple classify_jets(const Array<float>& jets, const std::optional<Cells>& cells, int threads) {
   const auto rows = to_view(jets);
   Array<std::int32_t> homes(rows.rows);
   Array<std::uint8_t> features(rows.rows);
@@ -51,8 +51,9 @@ py::tuple sample_jets(const std::vector<Array<float>>& levels, const Basis& give
   return py::make_tuple(jets[py::slice(0, counts.usable, 1)], counts.clipped);
 }
 
-py::tuple sample(const std::vector<Array<float>>& levels, const Basis& given,
-                 const std::optional<Cells>& cells, Index count, std::uint64_t seed, int threads) {
+py::tuple sample_cells(const std::vector<Array<float>>& levels, const Basis& given,
+                       const std::optional<Cells>& cells, Index count, std::uint64_t seed,
+                       int threads) {
   const auto views = to_views(levels);
   const PatchBasis basis = to_basis(given);
   Array<float> coordinates({count, basis.projection.columns});
@@ -64,12 +65,12 @@ py::tuple sample(const std::vector<Array<float>>& levels, const Basis& given,
   return py::make_tuple(coordinates, frames, counts.cell_starts);
 }
 
-const Area registered("patches", [](py::module_& area) {
+const Area patches_area("patches", [](py::module_& area) {
   area.attr("MAX_CELLS") = kMaxPatchCells;
   area.def("fit_cells", fit_cells);
-  area.def("classify", classify);
+  area.def("classify", classify_jets);
   area.def("sample_jets", sample_jets);
-  area.def("sample", sample);
+  area.def("sample", sample_cells);
 });
 
 }  // namespace

@@ -42,7 +42,7 @@ py::tuple sample(const std::vector<Array<float>>& levels, bool given, Array<floa
   return py::make_tuple(places, jets, counts.bin_starts, counts.drawn, counts.clipped, counts.flat);
 }
 
-const Area kArea("profiles", [](py::module_& area) {
+const Area profiles_area("profiles", [](py::module_& area) {
   [[maybe_unused]] const py::class_<QuadTree> owner(area, "QuadTree");
   area.def("quad_tree", quad_tree);
   area.def("sample", sample);

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <type_traits>
 #include <vector>
 
 #include "image/colour.hpp"
@@ -29,85 +30,66 @@ constexpr Index kNearbyGaps = 2;
 constexpr double kWildReach = 1000;
 constexpr double kWildestLight = 1e6;
 
-// Calls use(x, value) along one channel of row y. Integers are scaled to [0, 1].
-template <class Use>
-void for_stored_values(const Image& image, int channel, Index y, const Use& use) {
-  constexpr Index kRun = 512;
-  double values[kRun];
-  for (Index first = 0; first < image.shape.columns; first += kRun) {
-    const Index count = std::min(kRun, image.shape.columns - first);
-    dispatch<PixelKernels>(
-        [&](auto k) { k.grey(channel_of(image, channel), y, first, count, values); });
-    for (Index i = 0; i < count; ++i) use(first + i, values[i]);
-  }
-}
-
-int channel_count(const Image& image) { return image.colour ? 3 : 1; }
-
-double luminance_share(const Image& image, int channel) {
-  return image.colour ? kLuminance[channel] : 1;
+// The share of one of an image's channels in its luminance.
+template <int kChannels>
+constexpr double luminance_share(int channel) {
+  return kChannels == 1 ? 1 : kLuminance[channel];
 }
 
 // One distinct value of the image.
 struct Tone {
-  double value;
+  double value;  // With integers scaled to [0, 1].
   Index count;
   std::uint32_t key;
 };
 
+// No value has this key.
+constexpr std::uint32_t kNoKey = 65536;
+
 // Counts the distinct values. Each has a key, its place in a table: for an integer its own value,
 // and otherwise a hash.
+template <class T>
 class Census {
  public:
-  static constexpr std::uint32_t kKeys = 65536;
+  static constexpr std::uint32_t kKeys = sizeof(T) == 1 ? 256 : kNoKey;
 
-  explicit Census(const Image& image)
-      : white_(!holds_integers(image)          ? 0
-               : image.sample == Sample::uint8 ? 255
-                                               : 65535) {}
-
-  [[nodiscard]] std::uint32_t key(double value) const {
-    if (white_ > 0) return static_cast<std::uint32_t>(value * white_ + 0.5);  // NOLINT
-    const auto bits = std::bit_cast<std::uint64_t>(value + 0.0);  // Adding 0 turns −0 into 0.
-    auto index = static_cast<std::uint32_t>((bits * 0x9E3779B97F4A7C15U) >> 48U);
-    while (values_[index] != value && counts_[index] != 0) index = (index + 1) % kKeys;
-    return index;
-  }
-
-  // Does nothing once the census is full.
-  void add(double value) {
-    const std::uint32_t index = key(value);
-    if (counts_[index] == 0) {
-      if (full()) return;
-      values_[index] = white_ > 0 ? index / white_ : value;
-      used_.push_back(index);
+  [[nodiscard]] std::uint32_t key(T value) const {
+    if constexpr (std::is_integral_v<T>) {
+      return value;
+    } else {
+      // Adding 0 turns −0 into 0.
+      const auto bits = std::bit_cast<std::uint64_t>(static_cast<double>(value) + 0.0);
+      auto index = static_cast<std::uint32_t>((bits * 0x9E3779B97F4A7C15U) >> 48U);
+      while (values_[index] != value && counts_[index] != 0) index = (index + 1) % kKeys;
+      return index;
     }
-    ++counts_[index];
   }
 
-  [[nodiscard]] bool empty() const { return used_.empty(); }
-  [[nodiscard]] bool full() const { return std::ssize(used_) > kMostTones; }
+  // False once there are too many distinct values.
+  bool add(T value) {
+    const std::uint32_t index = key(value);
+    if (counts_[index]++ != 0) return true;
+    values_[index] = value;
+    used_.push_back(index);
+    return std::ssize(used_) <= kMostTones;
+  }
 
   // In rising order.
   [[nodiscard]] std::vector<Tone> tones() const {
     std::vector<Tone> tones;
     tones.reserve(used_.size());
-    for (const std::uint32_t index : used_)
-      tones.push_back({values_[index], counts_[index], index});
+    for (const std::uint32_t index : used_) {
+      tones.push_back({static_cast<double>(values_[index]) / kFullScale<T>, counts_[index], index});
+    }
     std::ranges::sort(tones, {}, &Tone::value);
     return tones;
   }
 
  private:
-  double white_;  // The highest integer, or 0 for floating point.
-  List<double> values_ = List<double>(kKeys);
+  List<T> values_ = List<T>(kKeys);
   List<Index> counts_ = List<Index>(kKeys);
   List<std::uint32_t> used_;
 };
-
-bool is_missing(const QuadTreeOptions& options, Index y, Index x) {
-  return options.missing.data != nullptr && options.missing(y, x) != 0;
-}
 
 // Takes a stored value to linear light, scaled to run from 0 to 1, or from 1 to 0 if negated.
 class Transfer {
@@ -144,7 +126,7 @@ struct Interval {
 };
 
 // By key.
-List<Interval> intervals(const std::vector<Tone>& tones, const Transfer& transfer) {
+List<Interval> intervals(const std::vector<Tone>& tones, const Transfer& transfer, Index keys) {
   const Index count = std::ssize(tones);
   const auto gap = [&](Index i) {
     const Index lower = std::clamp<Index>(i, 0, count - 2);
@@ -158,7 +140,7 @@ List<Interval> intervals(const std::vector<Tone>& tones, const Transfer& transfe
     }
     return step / 2;
   };
-  List<Interval> table(Census::kKeys);
+  List<Interval> table(keys);
   for (Index i = 0; i < count; ++i) {
     const double start = transfer(tones[i].value - half_step(i - 1));
     const double end = transfer(tones[i].value + half_step(i));
@@ -173,10 +155,10 @@ bool piled_up(const Tone& last, const Tone& next, Index values) {
   return last.count > 2 * next.count + 16 && last.count <= values / 4;
 }
 
-// The keys of the tones at which the image is clipped. No tone has the default.
+// The keys of the tones at which the image is clipped.
 struct ClippedKeys {
-  std::uint32_t top = Census::kKeys;
-  std::uint32_t bottom = Census::kKeys;
+  std::uint32_t top = kNoKey;
+  std::uint32_t bottom = kNoKey;
 };
 
 // `bounded` says that the encoding holds nothing outside 0 to 1.
@@ -195,56 +177,85 @@ ClippedKeys find_clipping(const std::vector<Tone>& tones, bool bounded) {
 }
 
 // Returns whether it wrote `clipped`.
-bool read_quantised(const Image& image, const Census& census, const QuadTreeOptions& options,
+template <class T, int kChannels>
+bool read_quantised(const Image& image, const Census<T>& census, const QuadTreeOptions& options,
                     View<float> light, View<float> clipped, const Execution& execution) {
   const std::vector<Tone> tones = census.tones();
-  const List<Interval> table =
-      intervals(tones, Transfer(image, options, tones.front().value, tones.back().value));
+  require(!tones.empty(), "every pixel is missing");
+  const Transfer transfer(image, options, tones.front().value, tones.back().value);
+  const List<Interval> table = intervals(tones, transfer, Census<T>::kKeys);
   const bool bounded = holds_integers(image) || options.srgb;
   const ClippedKeys ends = options.keep_clipped ? ClippedKeys{} : find_clipping(tones, bounded);
   const bool clipping = ends.top != ends.bottom;
 
   for_rows(image.shape, execution, [&](Index y, int) {
-    float* const sums = light.row(y);
-    float* const marks = clipped.row(y);
-    const int channels = channel_count(image);
-    std::fill_n(sums, light.columns, 0.0F);
-    if (clipping) std::fill_n(marks, light.columns, 0.0F);
-    for (int channel = 0; channel < channels; ++channel) {
-      const auto share = static_cast<float>(luminance_share(image, channel));
+    const Image source = image;  // A copy stays in registers.
+    float* const light_row = light.row(y);
+    float* const clipped_row = clipped.row(y);
+    Random random(options.seed, y);
+    std::uint64_t bits = 0;
+    for (Index x = 0; x < source.shape.columns; ++x) {
       // The channels share their dither: in a JPEG, one rounding of luma moves all three.
-      Random random(options.seed, y);
-      std::uint64_t bits = 0;
-      for_stored_values(image, channel, y, [&](Index x, double value) {
-        bits = x % 4 == 0 ? random.bits() : bits >> 16U;
-        const float dither = static_cast<float>(static_cast<int>(bits & 0xFFFFU)) * 0x1p-16F;
-        const std::uint32_t key = census.key(value);
-        sums[x] += share * (table[key].start + dither * table[key].width);
-        // Count channels at the bottom. One at the top counts for all.
-        if (key == ends.top) marks[x] += static_cast<float>(channels);
-        if (key == ends.bottom) marks[x] += 1;
-      });
-    }
-    for (Index x = 0; clipping && x < light.columns; ++x) {
-      marks[x] = marks[x] >= static_cast<float>(channels) ? 1.0F : 0.0F;
+      bits = x % 4 == 0 ? random.bits() : bits >> 16U;
+      const float dither = static_cast<float>(static_cast<int>(bits & 0xFFFFU)) * 0x1p-16F;
+      float sum = 0;
+      bool any_top = false;
+      bool all_bottom = true;
+      for (int channel = 0; channel < kChannels; ++channel) {
+        const std::uint32_t key = census.key(sample_at<T>(source, y, x, channel));
+        const auto share = static_cast<float>(luminance_share<kChannels>(channel));
+        sum += share * (table[key].start + dither * table[key].width);
+        any_top |= key == ends.top;
+        all_bottom &= key == ends.bottom;
+      }
+      light_row[x] = sum;
+      if (clipping) clipped_row[x] = static_cast<float>(any_top | all_bottom);
     }
   });
   return clipping;
 }
 
+template <class T, int kChannels>
 void read_continuous(const Image& image, const QuadTreeOptions& options, View<float> light,
                      const Execution& execution) {
   const Survey range = survey(image, execution);
   const Transfer transfer(image, options, range.low, range.high);
   for_rows(image.shape, execution, [&](Index y, int) {
-    std::fill_n(light.row(y), light.columns, 0.0F);
-    for (int channel = 0; channel < channel_count(image); ++channel) {
-      const double share = luminance_share(image, channel);
-      for_stored_values(image, channel, y, [&](Index x, double value) {
-        light(y, x) += static_cast<float>(share * transfer(value));
-      });
+    for (Index x = 0; x < light.columns; ++x) {
+      double sum = 0;
+      for (int channel = 0; channel < kChannels; ++channel) {
+        const double value = sample_at<T>(image, y, x, channel) / kFullScale<T>;
+        sum += luminance_share<kChannels>(channel) * transfer(value);
+      }
+      light(y, x) = static_cast<float>(sum);
     }
   });
+}
+
+// False if the image has too many distinct values. It is taken by value, to stay in registers.
+template <class T, int kChannels>
+bool take_census(const Image image, View<const std::uint8_t> missing, Census<T>& census,
+                 const Execution& execution) {
+  for (Index y = 0; y < image.shape.rows; ++y) {
+    checkpoint(execution);
+    for (int channel = 0; channel < kChannels; ++channel) {
+      for (Index x = 0; x < image.shape.columns; ++x) {
+        if (missing.data != nullptr && missing(y, x) != 0) continue;
+        if (!census.add(sample_at<T>(image, y, x, channel))) return false;
+      }
+    }
+  }
+  return true;
+}
+
+template <class T, int kChannels>
+bool read_light(const Image& image, const QuadTreeOptions& options, View<float> light,
+                View<float> clipped, const Execution& execution) {
+  if (Census<T> census; take_census<T, kChannels>(image, options.missing, census, execution)) {
+    return read_quantised<T, kChannels>(image, census, options, light, clipped, execution);
+  }
+  read_continuous<T, kChannels>(image, options, light, execution);
+  return false;
 }
 
 }  // namespace
@@ -252,27 +263,15 @@ void read_continuous(const Image& image, const QuadTreeOptions& options, View<fl
 bool recover_light(const Image& image, const QuadTreeOptions& options, View<float> light,
                    View<float> left_out, const Execution& execution) {
   require_finite(image, execution);
-  Census census(image);
-  for (Index y = 0; y < image.shape.rows && !census.full(); ++y) {
-    checkpoint(execution);
-    for (int channel = 0; channel < channel_count(image); ++channel) {
-      for_stored_values(image, channel, y, [&](Index x, double value) {
-        if (!is_missing(options, y, x)) census.add(value);
-      });
-    }
-  }
-  require(!census.empty(), "every pixel is missing");
-
-  bool clipping = false;
-  if (census.full()) {
-    read_continuous(image, options, light, execution);
-  } else {
-    clipping = read_quantised(image, census, options, light, left_out, execution);
-  }
+  const bool clipping = with_sample_type(image, [&]<class T>(T) {
+    const auto read = image.colour ? read_light<T, 3> : read_light<T, 1>;
+    return read(image, options, light, left_out, execution);
+  });
   if (options.missing.data == nullptr) return clipping;
   for_rows(image.shape, execution, [&](Index y, int) {
     for (Index x = 0; x < light.columns; ++x) {
-      left_out(y, x) = is_missing(options, y, x) ? 1 : clipping ? left_out(y, x) : 0;
+      if (!clipping) left_out(y, x) = 0;
+      if (options.missing(y, x) != 0) left_out(y, x) = 1;
     }
   });
   return true;

@@ -6,6 +6,7 @@
 
 #include "gtt/light.hpp"
 #include "image/blur.hpp"
+#include "image/pixels.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
 #include "runtime/scratch.hpp"
@@ -21,8 +22,7 @@ void check_tree_options(const Image& image, const QuadTreeOptions& options) {
   require_within("levels", options.levels, 1, 16);
   require_within("the point spread", options.point_spread, 0.1, 16);
   require_within("the added blur", options.blur, 0, 16);
-  require(options.missing.data == nullptr || options.missing.shape() == image.shape,
-          "the map of missing pixels must have the image's size");
+  if (options.missing.data != nullptr) require_mask(options.missing, image.shape);
 }
 
 // `planes` holds the image, and room for the coarser levels after it.

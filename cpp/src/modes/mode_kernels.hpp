@@ -37,7 +37,8 @@ struct ModeKernels {
 
   // Fills `whitening`, which starts as zeros, with triangular W such that WᵀW = S⁻¹. Returns false
   // if the symmetric `matrix` S, which is spoiled, is not positive definite. Both are padded to
-  // whole tiles of rows and whole blocks of columns.
+  // whole tiles of rows and whole blocks of columns. Every step of a climb calls this, and in 250
+  // dimensions Eigen's factor and inverse would take two thirds of a whole climb's present time.
   static bool whiten(double* matrix, double* whitening, Index dims, Index stride);
 
   // out = |W x + offset|² for a panel. `tiles` holds W as [row tile][column][row in tile].

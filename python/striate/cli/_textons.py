@@ -26,7 +26,8 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "blur": {"type": float, "metavar": "PIXELS", "help": "a Gaussian sigma to add"},
     "negate": {"action": "store_true", "help": "exchange light and dark"},
     "point_spread": {"type": float, "metavar": "PIXELS", "help": "the camera's (default: 0.8)"},
-    "encoding": {"choices": ("srgb", "linear"), "help": "default: srgb for 8-bit files only"},
+    "encoding": {"choices": ("srgb", "linear"), "help": "of files that do not say"},
+    "white": {"type": float, "metavar": "VALUE", "help": "stored for full intensity, as 4095"},
     "keep_clipped": {"action": "store_true", "help": "keep profiles with saturated pixels"},
     "pessimism": {"type": float, "metavar": "Z", "help": "of the mode finder (default: 5)"},
 }

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from striate._arguments import checked
-from striate._arrays import as_images, output, split_shape, thread_count
+from striate._arrays import output, split_shape, thread_count
 from striate._core import jets as _jets
+from striate._missing import fill_missing, masked_like
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,6 +34,7 @@ def classify(
     *,
     flatness: float = 0,
     out: NDArray[np.uint8] | None = None,
+    channel_axis: int | None = None,
     threads: int | None = None,
 ) -> NDArray[np.uint8]:
     """Label each pixel 0 (flat), 1 (edge), 2 (light bar) or 3 (dark bar).
@@ -54,13 +56,15 @@ def classify(
         At 0, only pixels with no structure are flat, and labels ignore gain and offset.
     out : ndarray, optional
         A C-contiguous uint8 array for the result.
+    channel_axis : int, optional
+        An axis of bands, which becomes the first axis. As for `striate.jet`.
     threads : int, optional
         The default is ``STRIATE_THREADS``, else all CPUs.
 
     Returns
     -------
     ndarray of uint8, shape (..., H, W)
-        Indices into `CLASSES`.
+        Indices into `CLASSES`. Masked where the image is.
 
     Examples
     --------
@@ -73,11 +77,11 @@ def classify(
     if model is not None and not hasattr(model, "transitions"):
         raise TypeError(f"model must be a result of fit_templates, not {type(model).__name__}")
     light, dark = _jets.PAPER_TRANSITIONS if model is None else model.transitions
-    images = as_images(image)
+    images, present = fill_missing(image, channel_axis=channel_axis, threads=threads)
     batch, shape = split_shape(images)
-    labels = output(out, (*batch, *shape), np.uint8, images)
+    labels = output(out, (*batch, *shape), np.uint8, image)
     _jets.gtt_classes(images, sigma, light, dark, flatness, labels, thread_count(threads))
-    return labels
+    return masked_like(labels, present)
 
 
 @checked

@@ -15,17 +15,18 @@ from striate._arguments import checked
 from striate._core import mode as _mode
 from striate._core import patches as _patches
 from striate._core import profiles as _profiles
+from striate._light import Encoding
 from striate._memory import require_memory
 from striate.bif import CLASSES
 from striate.gtt._modes.patch_study import PatchStudy
 from striate.gtt._modes.search import BinSearch, gather, support
 from striate.gtt._sampling.disk import TERMS, as_squares, black_space
-from striate.gtt._sampling.imaging import Encoding, Imaging
+from striate.gtt._sampling.imaging import Imaging
 from striate.gtt._sampling.jet_shapes import Cells, canonical_jets
 from striate.gtt._sampling.patches import Request, draw_jets, draw_patches
 from striate.gtt._sampling.runner import MODES_IN_FLIGHT, Runner, stages
 from striate.gtt._sampling.settings import check_shared
-from striate.gtt._sampling.sources import Fault, Picture, Source, list_pictures, report_faults
+from striate.gtt._sampling.sources import Fault, Picture, Source, report_faults
 
 _BYTES_PER_PATCH = 1000
 _PATCHES_PER_NOISE_SHEET = 20_000
@@ -44,6 +45,7 @@ def ml_patches(
     cells: tuple[int, int, int] = (11, 5, 3),
     point_spread: float = _profiles.POINT_SPREAD,
     encoding: Encoding | None = None,
+    white: float | None = None,
     keep_clipped: bool = False,
     pessimism: float = _mode.PESSIMISM,
     shrinkage: float = _mode.SHRINKAGE,
@@ -72,7 +74,9 @@ def ml_patches(
         Studies with fresh patches, in the same cells.
     cells : (int, int, int)
         At second order, the parts that polarity, bend and twist are cut into. See `PatchStudy`.
-    seed, point_spread, encoding, keep_clipped, pessimism, shrinkage, progress, executor, threads
+    seed, point_spread, encoding, white, keep_clipped, pessimism, shrinkage
+        As for `ml_profiles`.
+    progress, executor, threads
         As for `ml_profiles`.
 
     Examples
@@ -81,7 +85,7 @@ def ml_patches(
     >>> study.patches.shape
     (1, 6, 19, 19)
     """
-    imaging = Imaging(encoding, point_spread, keep_clipped=keep_clipped)
+    imaging = Imaging(encoding, point_spread, keep_clipped=keep_clipped, white=white)
     check_shared(repeats, seed, shrinkage)
     needed = _mode.samples_needed(pessimism)
     grid = _checked_grid(order, cells, count, needed)
@@ -89,7 +93,7 @@ def ml_patches(
     if isinstance(source, str) and source == "gaussian":
         pictures = [None] * math.ceil(count / _PATCHES_PER_NOISE_SHEET)
     else:
-        pictures = list_pictures(source)
+        pictures = imaging.pictures(source)
     template = Request(None, 0, order, imaging, seed, (0, 0), 1)
 
     with stages(1 + 2 * repeats, executor, threads, progress) as runner:

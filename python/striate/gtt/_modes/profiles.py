@@ -14,16 +14,17 @@ from numpy.typing import NDArray
 from striate._arguments import checked
 from striate._core import mode as _mode
 from striate._core import profiles as _profiles
+from striate._light import Encoding
 from striate._memory import require_memory
 from striate.gtt._modes.examples import Example, surroundings
 from striate.gtt._modes.profile_study import ProfileStudy
 from striate.gtt._modes.resampling import FEWEST_TO_RESAMPLE, random_halves
 from striate.gtt._modes.search import BinMode, BinSearch, gather, support
-from striate.gtt._sampling.imaging import Encoding, Imaging
+from striate.gtt._sampling.imaging import Imaging
 from striate.gtt._sampling.profiles import NOISE_ICONS, Draw, Request, draw_profiles, judge
 from striate.gtt._sampling.runner import MODES_IN_FLIGHT, Runner, stages
 from striate.gtt._sampling.settings import Settings, black_space
-from striate.gtt._sampling.sources import Fault, Picture, Source, list_pictures, report_faults
+from striate.gtt._sampling.sources import Fault, Picture, Source, report_faults
 from striate.gtt.geometry import SIGMA, bin_phases, canonical_jet
 
 Origins = Sequence[Picture | str]
@@ -47,6 +48,7 @@ def ml_profiles(
     negate: bool = False,
     point_spread: float = _profiles.POINT_SPREAD,
     encoding: Encoding | None = None,
+    white: float | None = None,
     keep_clipped: bool = False,
     resamples: int = 8,
     pessimism: float = _mode.PESSIMISM,
@@ -86,7 +88,10 @@ def ml_profiles(
     point_spread : float, default 0.8
         The camera's blur, as a Gaussian σ in pixels. The coarser levels are given the same.
     encoding : {"srgb", "linear"}, optional
-        By default, 8-bit files are sRGB, and deeper files and arrays are linear.
+        Files are read by `striate.io.read_light`, which asks if one does not say. Arrays are
+        linear by default. Profiles that touch masked or no-data pixels are dropped as clipped.
+    white : float, optional
+        The stored value of full intensity, for sRGB images with fewer bits than their type.
     keep_clipped : bool
         Keep profiles that touch saturated pixels. By default they are dropped and counted.
     resamples : int
@@ -110,7 +115,7 @@ def ml_profiles(
     True
     """
     noise = source if isinstance(source, str) and source in NOISE_ICONS else None
-    imaging = Imaging(encoding, point_spread, blur, negate, keep_clipped)
+    imaging = Imaging(encoding, point_spread, blur, negate, keep_clipped, white)
     if noise and (imaging != Imaging() or levels != "all"):
         raise ValueError(f"{noise} noise is not an image: it has no levels, blur or encoding")
     settings = Settings(
@@ -120,7 +125,7 @@ def ml_profiles(
     require_memory(
         count * copies * _BYTES_PER_PROFILE, f"a study of {count} profiles", "lower the count"
     )
-    origins: Origins = [noise] * -(-count // _NOISE_BATCH) if noise else list_pictures(source)
+    origins: Origins = [noise] * -(-count // _NOISE_BATCH) if noise else imaging.pictures(source)
     # One repeat's profiles are nearly all of the memory, so repeats take turns in it.
     room = None if executor else np.empty((count, len(black_space(order).basis)), np.float32)
     with stages(2 * repeats, executor, threads, progress) as runner:

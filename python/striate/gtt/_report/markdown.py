@@ -12,7 +12,6 @@ from striate.gtt._modes.resampling import FEW_IMAGES
 from striate.gtt._modes.study import Study
 
 _LEADERS_SHOWN = 3
-_SKIPPED_SHOWN = 20
 
 
 def literal(text: str) -> str:
@@ -56,6 +55,6 @@ def mode_cautions(study: Study) -> list[str]:
 
 
 def skipped_images(study: Study) -> list[str]:
-    """Say how many images were left out, and why the first of them were."""
-    reasons = "\n".join(f"- {literal(reason)}" for reason in study.skipped[:_SKIPPED_SHOWN])
+    """Say how many images were left out, and why each was."""
+    reasons = "\n".join(f"- {literal(reason)}" for reason in study.skipped)
     return [f"Images skipped: {len(study.skipped)}.", reasons] if reasons else []

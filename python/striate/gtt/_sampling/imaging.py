@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 from striate import io
 from striate._arrays import as_image, thread_count
 from striate._core import profiles as _profiles
-from striate.gtt._sampling.sources import Fault, Picture
-
-Encoding = Literal["srgb", "linear"]
+from striate._light import Encoding, Light, as_light
+from striate.gtt._sampling.sources import Fault, Picture, Source, list_pictures
 
 
 @dataclass(frozen=True)
@@ -26,11 +25,19 @@ class Imaging:
     blur: float = 0.0
     negate: bool = False
     keep_clipped: bool = False
+    white: float | None = None
 
     def __post_init__(self) -> None:
-        if self.encoding not in (None, "srgb", "linear"):
-            raise ValueError(f"encoding must be 'srgb' or 'linear', not {self.encoding!r}")
-        self._tree(np.zeros((1, 1), np.uint8), False, 1, 0, 1)  # The core knows the ranges.
+        # Trying the options on one pixel refuses any that are out of range.
+        self._tree(as_light(np.zeros((1, 1)), self.encoding, self.white), 1, 0, 1)
+
+    def pictures(self, source: Source) -> list[Picture]:
+        """List a source's images. Arrays whose meaning as light is in doubt are refused here."""
+        pictures = list_pictures(source)
+        for picture in pictures:
+            if not isinstance(picture.content, Path):
+                self._light(picture)
+        return pictures
 
     def quad_tree(
         self,
@@ -41,31 +48,48 @@ class Imaging:
         levels: int = _profiles.LEVELS,
         threads: int | None = 1,
     ) -> list[NDArray[np.float32]] | Fault:
-        """Return the dequantised, linear levels of an image, with NaN where it is clipped.
+        """Return the dequantised, linear levels of an image, with NaN where clipped or missing.
 
         A fault is returned, not raised, so that a study can report all of them at once.
         """
         try:
-            content = picture.content
-            pixels = io.read_pixels(content) if isinstance(content, Path) else content
+            light = self._light(picture)
         except (OSError, ValueError) as error:
             return Fault(str(error), unreadable=True)
-        pixels = as_image(pixels, picture.name)
-        if min(pixels.shape[:2]) < smallest:
-            size = "{} x {}".format(*pixels.shape)
+        if min(light.pixels.shape[:2]) < smallest:
+            size = "{} x {}".format(*light.pixels.shape)
             needed = f"at least {smallest} x {smallest} pixels are needed"
             return Fault(f"{picture.name} is too small: it is {size}, and {needed}")
-        eight_bit_file = isinstance(content, Path) and pixels.dtype == np.uint8
-        srgb = self.encoding == "srgb" if self.encoding else eight_bit_file
         try:
-            return self._tree(pixels, srgb, levels, seed, threads)
+            return self._tree(light, levels, seed, threads)
         except ValueError as error:
             return Fault(f"{picture.name}: {error}", unreadable=True)
 
+    def _light(self, picture: Picture) -> Light:
+        name, content = picture
+        if isinstance(content, Path):
+            return io.read_light(content, encoding=self.encoding, white=self.white)
+        return as_light(content, self.encoding, self.white, name=name, default="linear")
+
     def _tree(
-        self, pixels: NDArray[Any], srgb: bool, levels: int, seed: int, threads: int | None
+        self, light: Light, levels: int, seed: int, threads: int | None
     ) -> list[NDArray[np.float32]]:
-        options = (self.point_spread, self.blur, self.negate, self.keep_clipped)
-        return _profiles.quad_tree(
-            pixels, None, srgb, levels, *options, seed, thread_count(threads)
-        )
+        options = (self.point_spread, self.blur, self.negate, self.keep_clipped, seed)
+        srgb = light.encoding == "srgb"
+        pixels, missing = _split_missing(light.pixels)
+        return _profiles.quad_tree(pixels, missing, srgb, levels, *options, thread_count(threads))
+
+
+def _split_missing(image: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.uint8] | None]:
+    """Return plain pixels, with a typical one in place of each that is masked, and their map.
+
+    A smooth fill would add values to a quantised image, and no sample that touches one is kept.
+    """
+    pixels = as_image(np.ma.getdata(image))
+    if not np.ma.is_masked(image):
+        return pixels, None
+    missing = np.ma.getmaskarray(image).reshape(*pixels.shape[:2], -1).any(axis=-1)
+    real, pixels = pixels[~missing], pixels.copy()
+    some = np.sort(real[:: 1 + len(real) // 1000], axis=0)
+    pixels[missing] = some[len(some) // 2] if len(some) else 0
+    return pixels, np.ascontiguousarray(missing).view(np.uint8)

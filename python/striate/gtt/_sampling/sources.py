@@ -16,7 +16,7 @@ from striate._arrays import as_image, as_images, split_shape
 
 Source = io.PathLike | Iterable[io.PathLike | ArrayLike] | ArrayLike
 
-_FAULTS_SHOWN = 5
+_FAULTS_SHOWN = 20
 
 
 class Picture(NamedTuple):
@@ -40,13 +40,15 @@ def list_pictures(source: Source) -> list[Picture]:
     elif not isinstance(source, Iterable) or hasattr(source, "__array__"):
         array = np.asanyarray(source)
         if array.dtype.kind not in "UO":
-            array = as_images(array if array.ndim else source)  # type: ignore[arg-type]
-            array = array if split_shape(array)[0] else array[None]
+            pixels = as_images(np.ma.getdata(array) if array.ndim else source)  # type: ignore[arg-type]
+            array = array if split_shape(pixels)[0] else array[None]
         source = array
     pictures = []
     for index, item in enumerate(source):
         if not isinstance(item, str | os.PathLike):
-            pictures.append(Picture(f"image {index}", as_image(item, f"image {index}")))
+            name = f"image {index}"
+            as_image(item.data if isinstance(item, np.ma.MaskedArray) else item, name)
+            pictures.append(Picture(name, np.asanyarray(item)))
         elif not Path(item).exists():
             raise FileNotFoundError(f"{item} does not exist; give a folder of images, or files")
         else:
@@ -62,7 +64,7 @@ def list_pictures(source: Source) -> list[Picture]:
 def barren(picture: Picture, clipped: int, flat: int) -> Fault:
     """Return the fault of an image whose samples were all dropped."""
     if clipped > flat:
-        return Fault(f"{picture.name} is clipped throughout; unsaturated regions are needed")
+        return Fault(f"{picture.name} is clipped or missing throughout; intact regions are needed")
     return Fault(f"{picture.name} is flat; images with some structure are needed")
 
 
@@ -76,7 +78,7 @@ def report_faults(faults: Sequence[Fault], images: int) -> None:
 
     if unreadable := [fault for fault in faults if fault.unreadable]:
         raise ValueError(
-            f"{len(unreadable)} of {images} images cannot be read; repair or remove them:"
+            f"{len(unreadable)} of {images} images cannot be read as given; repair or remove them:"
             + listed(unreadable)
         )
     if len(faults) == images:

@@ -1,8 +1,0 @@
-#pragma once
-
-#include "image/convolve.hpp"
-
-namespace striate {
-template <Simd level>
-using JetKernels = ConvolveKernels<level>;
-}
