@@ -109,8 +109,11 @@ class PatchStudy(Study):
         """Draw the atlas: each cell's patch, its basic image feature and its effective images."""
         from striate.plot._patches import draw_patch_atlas
 
-        patches, shapes, labels, images = (
-            values.reshape(*self.grid, *values.shape[1:])
-            for values in (self.mean, self.shapes, self.bif_labels, self.effective_images.mean(0))
+        return draw_patch_atlas(
+            self.mean.reshape(*self.grid, *self.mean.shape[1:]),
+            self.shapes.reshape(*self.grid, 3),
+            self.bif_labels.reshape(self.grid),
+            bif.CLASSES,
+            self.effective_images.mean(axis=0).reshape(self.grid),
+            FEW_IMAGES,
         )
-        return draw_patch_atlas(patches, shapes, labels, bif.CLASSES, images, FEW_IMAGES)
