@@ -1,6 +1,6 @@
 """The paper's feature classes, applied to every pixel of an image."""
 
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,23 +14,17 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from striate.gtt._model.template_model import TemplateModel
+
 CLASSES = ("flat", "edge", "light bar", "dark bar")
 """The name of each label."""
-
-
-class HasTransitions(Protocol):
-    """What `classify` needs of a model."""
-
-    @property
-    def transitions(self) -> tuple[float, float]:
-        """The phases at which edges give way to light bars, and to dark bars."""
 
 
 @checked
 def classify(
     image: ArrayLike,
     sigma: float,
-    model: HasTransitions | None = None,
+    model: "TemplateModel | None" = None,
     *,
     flatness: float = 0,
     out: NDArray[np.uint8] | None = None,

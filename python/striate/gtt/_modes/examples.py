@@ -47,8 +47,10 @@ class Example:
 
 
 def _for_display(light: NDArray[np.float32]) -> NDArray[np.uint8]:
-    low, high = np.percentile(light, [0.5, 99.5])
-    return np.asarray(np.sqrt(np.interp(light, [low, high], [0, 1])) * 255, dtype=np.uint8)
+    """Return grey levels that show light well. Missing pixels, which are NaN, are white."""
+    real = light[np.isfinite(light)]
+    span = np.percentile(real, [0.5, 99.5]) if real.size else (0, 1)
+    return np.asarray(np.sqrt(np.nan_to_num(np.interp(light, span, [0, 1]), nan=1)) * 255, np.uint8)
 
 
 def surroundings(
