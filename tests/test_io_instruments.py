@@ -120,6 +120,15 @@ def test_stacks_follow_their_own_axes(tmp_path, axes, options):
         imread(path, page=0)
 
 
+def test_channels_last_and_stacks_of_rgb(tmp_path):
+    path = tmp_path / "a.tif"
+    tifffile.imwrite(path, BANDS, photometric="minisblack", metadata={"axes": "YXC"})
+    assert_array_equal(read_pixels(path, channel=3), BANDS[..., 3])
+    frames = RNG.integers(0, 256, (2, 16, 24, 3), np.uint8)
+    tifffile.imwrite(path, frames, imagej=True)
+    assert_array_equal(read_pixels(path, page=1), frames[1])
+
+
 def test_an_ome_file_of_several_pyramids(tmp_path):
     with tifffile.TiffWriter(path := tmp_path / "a.ome.tif") as tiff:
         for site in STACK[0, :2, :2]:

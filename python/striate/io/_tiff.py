@@ -37,7 +37,13 @@ def decode_tiff(path: Path, page: int | None, channel: int | None) -> Page:
 
     with tifffile.TiffFile(path) as tiff:
         directories = _directories(tiff)
+        if tiff.is_shaped and tiff.series[0].axes == "YXC" and len(tiff.series[0]) > 1:
+            choose("page", page, 1)  # tifffile has stored each row of bands as a page
+            check_size(*tiff.series[0].shape)
+            return Page(tiff.series[0].asarray(), "bands").band(channel)
         pages = _pages(tiff, [one for one in directories if not (one.is_reduced or one.is_mask)])
+        if channel is None:  # asked for first, since a user may take the channels for pages
+            choose("channel", None, min(map(len, pages)))
         channels = pages[choose("page", page, len(pages))]
         if len(channels) > 1:
             channels, channel = [channels[choose("channel", channel, len(channels))]], None
@@ -103,11 +109,11 @@ def _plane_numbers(series: Any) -> list[list[int]]:
     """Number a series' planes as they are stored, in a row for each page, by channel."""
     numbers: NDArray[Any] = np.arange(series.size // series.keyframe.size)
     channels = 1
-    if "C" in series.axes:
+    # A plane with several samples to a pixel holds its own channels.
+    if "C" in series.axes[:-2] and series.keyframe.samplesperpixel == 1:
         axis = series.axes.index("C")
-        if math.prod(series.shape[axis + 1 :]) >= series.keyframe.size:  # not within one plane
-            channels = series.shape[axis]
-            numbers = numbers.reshape(math.prod(series.shape[:axis]), channels, -1).swapaxes(1, 2)
+        channels = series.shape[axis]
+        numbers = numbers.reshape(math.prod(series.shape[:axis]), channels, -1).swapaxes(1, 2)
     return list(numbers.reshape(-1, channels).tolist())
 
 
@@ -196,9 +202,10 @@ def _is_opacity(band: NDArray[Any]) -> bool:
 
 def _no_data(samples: NDArray[Any], layout: Any) -> NDArray[np.bool_] | None:
     """Return the samples that have the value of GDAL's no-data tag."""
-    if not (text := str(layout.tags.valueof("GDAL_NODATA", "")).strip()):
+    text = str(layout.tags.valueof("GDAL_NODATA", "")).lower()
+    if not re.search(r"\d|nan|inf", text):
         return None
-    value = math.nan if "nan" in text.lower() else float(text.replace(",", "."))
+    value = math.nan if "nan" in text else float(text.replace(",", "."))
     if samples.dtype.kind == "f":  # the tag may have fewer digits than the samples, or more
         value = float(np.clip(value, np.finfo(samples.dtype).min, np.finfo(samples.dtype).max))
         fill = np.isclose(samples / 2, value / 2, rtol=1e-5 if abs(value) > 1e30 else 0, atol=0)
