@@ -34,12 +34,12 @@ embed: install
 	$(BIN)/python tools/check_example.py build/embed/decompose
 
 # The C++ tests and the random driver. The first build is shared, which also checks its exports;
-# threads behave alike at all SIMD levels, so the second has only one.
+# threads behave alike at all SIMD levels, so the second has only one. It is the build without FFTW.
 sanitize: sanitize-address sanitize-thread
 sanitize-address: FLAGS = -Og -fsanitize=address,undefined,float-cast-overflow
 sanitize-address: OPTIONS = -DBUILD_SHARED_LIBS=ON
 sanitize-thread: FLAGS = -O1 -fsanitize=thread
-sanitize-thread: OPTIONS = -DSTRIATE_DISPATCH=OFF
+sanitize-thread: OPTIONS = -DSTRIATE_DISPATCH=OFF -DSTRIATE_FFTW=OFF
 sanitize-address sanitize-thread: .venv/build
 	$(BIN)/cmake -G Ninja -B build/$@ $(OPTIONS) -DSTRIATE_TESTS=ON -DSTRIATE_PRECOMPILE=ON \
 	  -DSTRIATE_APT_ROOT=$(CURDIR)/build/apt -DCMAKE_BUILD_TYPE=None \
@@ -58,7 +58,7 @@ format: .venv/dev
 	$(BIN)/clang-format -i $(CPP)
 
 install: .venv/dev
-	$(INSTALL) --editable '.[sklearn,parquet,dask]' -Ccmake.define.STRIATE_TESTS=ON \
+	$(INSTALL) --editable '.[sklearn,parquet,dask,heic]' -Ccmake.define.STRIATE_TESTS=ON \
 	  -Ccmake.define.STRIATE_WERROR=ON -Ccmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON
 
 .venv/build .venv/demo .venv/dev: .venv/%: pyproject.toml

@@ -32,13 +32,34 @@ function(striate_unpack package)
   execute_process(COMMAND dpkg-deb -x ${archive} ${STRIATE_APT_ROOT} COMMAND_ERROR_IS_FATAL ANY)
 endfunction()
 
+# As find_path, but passes over an xsimd before 8.1, such as Ubuntu 22.04's, which cannot compile us.
+function(striate_find_recent result header)
+  find_path(${result} ${header} ${ARGN})
+  set(config ${${result}}/xsimd/config/xsimd_config.hpp)
+  if(NOT header MATCHES "^xsimd" OR NOT EXISTS ${config})
+    return()
+  endif()
+  file(STRINGS ${config} lines REGEX "define XSIMD_VERSION_M")
+  string(REGEX MATCHALL "[0-9]+" numbers "${lines}")
+  list(JOIN numbers . found)
+  if(found VERSION_LESS 8.1)
+    set(passed_over ${${result}})
+    unset(${result} CACHE)
+    if(NOT passed_over IN_LIST CMAKE_IGNORE_PATH)
+      message(STATUS "Passing over xsimd ${found} in ${passed_over}: 8.1 or later is needed")
+      list(APPEND CMAKE_IGNORE_PATH ${passed_over})
+      striate_find_recent(${result} ${header} ${ARGN})
+    endif()
+  endif()
+endfunction()
+
 # Sets `result` to the include directory of a header-only library.
 function(striate_find_headers result name header package url sha256)
   set(only_there PATH_SUFFIXES include include/eigen3 NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
-  find_path(${result} ${header} PATH_SUFFIXES eigen3)
+  striate_find_recent(${result} ${header} PATH_SUFFIXES eigen3)
   if(NOT ${result})
     striate_unpack(${package})
-    find_path(${result} ${header} PATHS ${STRIATE_APT_ROOT}/usr ${only_there})
+    striate_find_recent(${result} ${header} PATHS ${STRIATE_APT_ROOT}/usr ${only_there})
   endif()
   if(NOT ${result})
     message(STATUS "Downloading ${url}")
@@ -51,13 +72,18 @@ endfunction()
 striate_find_headers(STRIATE_XSIMD_INCLUDE striate_xsimd xsimd/xsimd.hpp libxsimd-dev
   https://github.com/xtensor-stack/xsimd/archive/refs/tags/13.2.0.tar.gz
   edd8cd3d548c185adc70321c53c36df41abe64c1fe2c67bc6d93c3ecda82447a)
-striate_find_headers(STRIATE_EIGEN_INCLUDE striate_eigen Eigen/Core libeigen3-dev
+# This header came with Eigen 3.4.
+striate_find_headers(STRIATE_EIGEN_INCLUDE striate_eigen Eigen/src/Core/Reshaped.h libeigen3-dev
   https://gitlab.com/libeigen/eigen/-/archive/3.4.0/eigen-3.4.0.tar.gz
   8586084f71f9bde545ee7fa6d00288b264a2b7ac3607b974e54d13e7162c1c72)
 if(STRIATE_TESTS)
   striate_find_headers(STRIATE_DOCTEST_INCLUDE striate_doctest doctest/doctest.h doctest-dev
     https://github.com/doctest/doctest/archive/refs/tags/v2.4.11.tar.gz
     632ed2c05a7f53fa961381497bf8069093f0d6628c5f26286161fbd32a560186)
+endif()
+
+if(NOT STRIATE_FFTW)
+  return()
 endif()
 
 macro(striate_find_fftw)

@@ -10,10 +10,13 @@ install(TARGETS striate EXPORT striate INCLUDES DESTINATION ${CMAKE_INSTALL_INCL
 install(DIRECTORY cpp/include/striate TYPE INCLUDE)
 install(EXPORT striate NAMESPACE striate:: FILE striate-targets.cmake DESTINATION ${package_dir})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/striate)
-install(DIRECTORY licenses DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/striate)
+if(NOT STRIATE_FFTW)
+  set(unused_licences REGEX "/(fftw|gpl-3.0)[.]txt$" EXCLUDE)
+endif()
+install(DIRECTORY licenses DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/striate ${unused_licences})
 
 # A static library needs FFTW at its user's link, so the copy that it was built with goes along.
-if(NOT BUILD_SHARED_LIBS)
+if(STRIATE_FFTW AND NOT BUILD_SHARED_LIBS)
   set(fftw_file $<TARGET_FILE:striate_fftw>)
   if(STRIATE_FFTW_LIBRARY AND NOT STRIATE_BUILD_FFTW)
     file(REAL_PATH ${STRIATE_FFTW_LIBRARY} fftw_file)  # install() would copy a link as a link

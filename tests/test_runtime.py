@@ -82,7 +82,10 @@ def test_every_public_name_loads():
 def test_info_reports_the_settings(python):
     code = "from striate.cli import main; main(['info'])"
     printed = python(code, STRIATE_THREADS="7", STRIATE_SIMD="baseline")
-    assert f"version: {striate.__version__}\nsimd: baseline\nthreads: 7\nfftw: fftw-3" in printed
+    assert f"version: {striate.__version__}\nsimd: baseline\nthreads: 7\nfftw: " in printed
+    without = os.environ.get("STRIATE_FFTW") == "OFF"
+    assert ("fftw: none" if without else "fftw: fftw-3") in printed
+    assert ("licence: BSD" if without else "licence: GPL") in printed
 
 
 @pytest.mark.parametrize("setting", ["0", "two", "1.5", "99999"])

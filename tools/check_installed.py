@@ -16,7 +16,7 @@ import striate
 def check_files() -> None:
     assert Path(striate.__file__).is_relative_to(sysconfig.get_path("platlib")), striate.__file__
     names = {file.name for file in metadata.files("striate")}
-    licences = {"LICENSE", "eigen.txt", "fftw.txt", "pybind11.txt", "xsimd.txt"}
+    licences = {"LICENSE", "eigen.txt", "fftw.txt", "gpl-3.0.txt", "pybind11.txt", "xsimd.txt"}
     assert not (missing := {"py.typed", "__init__.pyi", *licences} - names), missing
     assert not any(name.endswith((".hpp", ".a", ".lib", ".cmake")) for name in names)
 

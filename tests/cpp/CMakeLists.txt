@@ -8,6 +8,7 @@ add_library(striate_doctest OBJECT main.cpp)
 target_include_directories(striate_doctest SYSTEM PUBLIC ${STRIATE_DOCTEST_INCLUDE})
 target_compile_definitions(striate_doctest PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
                            DOCTEST_CONFIG_USE_STD_HEADERS)
+target_link_libraries(striate_doctest PRIVATE striate)
 target_compile_features(striate_doctest PUBLIC cxx_std_20)
 if(NOT MSVC)
   target_compile_options(striate_doctest PRIVATE -O0)
@@ -28,15 +29,21 @@ foreach(suite tests driver)
   if(WIN32)  # beside the DLL
     set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   endif()
-  # A level that the CPU lacks runs as the best one that it has.
   foreach(level IN LISTS STRIATE_TEST_LEVELS)
     add_test(NAME ${suite}_${level} COMMAND ${program})
-    set_tests_properties(${suite}_${level} PROPERTIES ENVIRONMENT STRIATE_SIMD=${level})
+    set_tests_properties(${suite}_${level} PROPERTIES ENVIRONMENT STRIATE_SIMD=${level}
+                         SKIP_RETURN_CODE 77)  # a level that the CPU lacks
   endforeach()
 endforeach()
 
-target_link_libraries(striate_driver PRIVATE striate_fftw)
-target_include_directories(striate_driver SYSTEM PRIVATE ${STRIATE_FFTW_INCLUDE})
+if(STRIATE_FFTW)
+  target_link_libraries(striate_driver PRIVATE striate_fftw)
+  target_include_directories(striate_driver SYSTEM PRIVATE ${STRIATE_FFTW_INCLUDE})
+else()
+  target_compile_definitions(striate_driver PRIVATE STRIATE_NO_FFTW)
+  add_test(NAME no_fftw COMMAND ${CMAKE_COMMAND} -DLIBRARY=$<TARGET_FILE:striate>
+           -P ${CMAKE_CURRENT_SOURCE_DIR}/no_fftw.cmake)
+endif()
 
 add_test(NAME type_names COMMAND ${CMAKE_COMMAND} -DSOURCES=${PROJECT_SOURCE_DIR}/cpp
          -P ${CMAKE_CURRENT_SOURCE_DIR}/type_names.cmake)

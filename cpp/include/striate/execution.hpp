@@ -40,7 +40,7 @@ STRIATE_API void release_workspaces();
 struct BuildInfo {
   std::string version;
   std::string simd;  ///< The level in use: the CPU's best, or less if STRIATE_SIMD says so.
-  std::string fftw;  ///< FFTW's version and instruction sets.
+  std::string fftw;  ///< FFTW's version and instruction sets; empty in a build without it.
 };
 
 STRIATE_API BuildInfo build_info();

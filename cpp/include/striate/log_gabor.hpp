@@ -8,24 +8,12 @@
 /// Results are within 1e-4 of the largest response of the exact filters.
 #pragma once
 
-#include <complex>
-#include <memory>
 #include <optional>
-#include <span>
 #include <vector>
 
-#include "striate/api.hpp"
-#include "striate/execution.hpp"
-#include "striate/view.hpp"
+#include "striate/bank.hpp"
 
 namespace striate {
-
-inline constexpr int kMaxFilters = 4096;
-
-enum class Boundary : std::uint8_t {
-  reflect,   ///< Mirror to 2H x 2W, repeating the edge pixel; filter periodically; crop.
-  periodic,  ///< An even side's Nyquist bin takes the mean of the gains at -1/2 and +1/2.
-};
 
 /// How a filter's gain falls with the angle from its wave vector.
 enum class Spread : std::uint8_t { gaussian, raised_cosine };
@@ -50,48 +38,6 @@ struct LogGaborBank {
 
 /// Throws std::invalid_argument, giving the allowed range, if a parameter is outside it.
 STRIATE_API void validate(const LogGaborBank& bank);
-
-/// A bank prepared for one image size. Immutable and cheap to copy; threads may share it.
-class STRIATE_API BankPlan {
- public:
-  BankPlan(const LogGaborBank& bank, Shape shape, const Execution& execution = {});
-
-  /// A plan whose filters give their outputs on grids only as fine as their bands need, and no
-  /// coarser than 64 points a side. It serves whole-image pooling, which it makes several times
-  /// quicker, and sinks that ask with Request::any_grid.
-  static BankPlan sampled(const LogGaborBank& bank, Shape shape, const Execution& execution = {});
-
-  [[nodiscard]] bool is_sampled() const;
-  [[nodiscard]] const LogGaborBank& bank() const;
-  [[nodiscard]] Shape shape() const;
-  [[nodiscard]] int filters() const { return bank().filters(); }
-  [[nodiscard]] Index bytes() const;  ///< Memory held.
-
-  struct Tables;
-  [[nodiscard]] const Tables& tables() const { return *tables_; }  ///< For the library's own use.
-
- private:
-  BankPlan(const LogGaborBank& bank, Shape shape, bool sampled, const Execution& execution);
-  std::shared_ptr<const Tables> tables_;
-};
-
-/// Each filter's even + i odd response. `out` has one plane per filter, image after image.
-STRIATE_API void responses(const BankPlan& plan, std::span<const Image> images,
-                           Stack<std::complex<float>> out, const Execution& execution = {});
-
-/// The responses' magnitude: a cosine of amplitude a at a filter's peak has energy a / 2.
-STRIATE_API void energy(const BankPlan& plan, std::span<const Image> images, Stack<float> out,
-                        const Execution& execution = {});
-
-inline void responses(const BankPlan& plan, const Image& image, Stack<std::complex<float>> out,
-                      const Execution& execution = {}) {
-  responses(plan, {&image, 1}, out, execution);
-}
-
-inline void energy(const BankPlan& plan, const Image& image, Stack<float> out,
-                   const Execution& execution = {}) {
-  energy(plan, {&image, 1}, out, execution);
-}
 
 /// Each filter's gain on the discrete Fourier grid of `out`'s shape, in FFT order.
 STRIATE_API void transfer(const LogGaborBank& bank, Stack<float> out,

@@ -1,5 +1,5 @@
 /// \file
-/// Statistics of log-Gabor energy over cells, taken as it streams: the full maps never exist.
+/// Statistics of energy over cells, taken as it streams: the full maps never exist.
 #pragma once
 
 #include "striate/log_gabor.hpp"

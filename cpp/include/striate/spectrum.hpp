@@ -43,8 +43,8 @@ struct Request {
   std::span<const int> filters = {};  ///< Empty means all.
   /// Filters come in a fixed order, and only one filter's rows run in parallel, so a sink may sum
   /// over filters. `finish` then runs on the calling thread, alone. Under Boundary::reflect,
-  /// orientations o and `orientations - o` share a transform: a strip's tiles come one after the
-  /// other, and both filters finish before the next begins. Without this, filters run in parallel.
+  /// mirror partners (orientations o and `orientations - o`) share a transform: their tiles come
+  /// in turn, and both finish before the next filter begins. Without this, filters run in parallel.
   bool in_order = false;
   /// Leaves outputs divided by Spectrum::scale(), so that they are near 1 in any units.
   bool normalised = false;

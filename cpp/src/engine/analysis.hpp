@@ -1,4 +1,4 @@
-// The forward transform: a Fourier transform if periodic, and a cosine transform if mirrored.
+// Steps 3 and 4 of plan.hpp: a Fourier transform if periodic, and a cosine transform if mirrored.
 //
 // The result lies in slabs, each with one element for every row. A periodic slab holds the complex
 // values of one block of lanes, for kx >= 0. A mirrored slab holds two blocks, which are real.
@@ -7,21 +7,29 @@
 #include <optional>
 
 #include "engine/axis.hpp"
+#include "engine/bluestein.hpp"
 #include "runtime/fft.hpp"
 
 namespace striate {
 
-// The transform along one side: by lanes where they can, and by FFTW for any other length.
+#ifdef STRIATE_NO_FFTW
+using AnyLengthFft = Bluestein;
+#else
+using AnyLengthFft = Fft;
+#endif
+
+// The transform along one side. Exactly one of the two FFTs is set.
 struct Forward {
   explicit Forward(const Side& along);
 
   const Side* side;
-  std::optional<LaneFft> lanes;
-  std::optional<Fft> fftw;
-  std::vector<std::int32_t> gather;
+  std::optional<LaneFft> smooth;
+  std::optional<AnyLengthFft> any_length;
+  std::vector<std::int32_t> gather;  // the sample that the FFT reads at each position
+  Index room;                        // elements that each line of scratch must hold
 };
 
-// Each has room for a side's length, rounded up to whole blocks, in elements.
+// Three lines of scratch.
 struct AnalysisScratch {
   float* rows;
   float* in;

@@ -5,9 +5,15 @@
 namespace striate {
 namespace {
 
-// FFTW wants each line on its own. This takes `scratch.rows` and `scratch.in` for them.
-void by_fftw(const Fft& fft, const Forward& forward, const float* in,
-             const AnalysisScratch& scratch) {
+#ifdef STRIATE_NO_FFTW
+void transform_any_length(const Bluestein& fft, const Forward& forward, const float* in,
+                          const AnalysisScratch& scratch) {
+  BluesteinKernels<kLevel>::run(fft, in, forward.gather.data(), scratch.rows, scratch.out);
+}
+#else
+// FFTW wants each line on its own, so the lanes are transposed out of their elements and back.
+void transform_any_length(const Fft& fft, const Forward& forward, const float* in,
+                          const AnalysisScratch& scratch) {
   const Index length = forward.side->length;
   const Index stride = 2 * round_up(length, kMaxLanes);
   const std::int32_t* gather = forward.gather.data();
@@ -28,11 +34,14 @@ void by_fftw(const Fft& fft, const Forward& forward, const float* in,
     transpose(scratch.in + 2 * n, stride, scratch.out + n * kElement, kLanes);
   }
 }
+#endif
 
+// Transforms the elements of `in` into `scratch.out`. The other two lines may be overwritten.
 void fourier(const Forward& forward, const float* in, const AnalysisScratch& scratch) {
-  if (forward.fftw) by_fftw(*forward.fftw, forward, in, scratch);
-  if (forward.lanes)
-    LaneFftKernels<kLevel>::run(*forward.lanes, in, forward.gather.data(), scratch.out);
+  if (forward.any_length) transform_any_length(*forward.any_length, forward, in, scratch);
+  if (forward.smooth) {
+    LaneFftKernels<kLevel>::run(*forward.smooth, in, forward.gather.data(), scratch.out);
+  }
 }
 
 // Frequency k of the two real signals that went in as real and imaginary parts.
@@ -59,6 +68,7 @@ void cosines(const Side& side, const float* out, float* to) {
 
 }  // namespace
 
+// Step 3. The first half of the rows are real parts and the second half imaginary parts.
 template <Simd level>
 void AnalysisKernels<level>::rows(const Forward& forward, const AnalysisScratch& scratch,
                                   Index stride, Index top, float* slabs, Index slab_size) {
@@ -102,6 +112,7 @@ void AnalysisKernels<level>::rows(const Forward& forward, const AnalysisScratch&
   }
 }
 
+// Step 4.
 template <Simd level>
 void AnalysisKernels<level>::columns(const Forward& forward, const AnalysisScratch& scratch,
                                      float* slab) {

@@ -30,18 +30,10 @@ double kernel_response(double frequency) {
   return kSeries[0] * kTaps * std::sinh(root) / root;
 }
 
-// The next of 8, 10, 12, 16, 20, 24, 32, ...: few sizes, all quick.
-Index grid_size(Index least) {
-  for (Index unit = 2;; unit *= 2) {
-    for (const Index multiple : {4, 5, 6}) {
-      if (unit * multiple >= least) return unit * multiple;
-    }
-  }
-}
-
 }  // namespace
 
-Grid::Grid(Index size, Index period, bool interpolated) : fft(size), exact(!interpolated) {
+InverseGrid::InverseGrid(Index size, Index period, bool interpolated)
+    : fft(size), exact(!interpolated) {
   if (exact) return;
   starts.resize(period);
   weights.resize(period * kTaps);
@@ -75,7 +67,7 @@ Side::Side(Index pixels, Boundary boundary)
 Index sampled_length(const Side& side, Band band) {
   constexpr Index kFewest = 64;
   const Index copies = side.period / side.length;
-  const Index size = grid_size(std::max(band.high - band.low + 1, kFewest * copies));
+  const Index size = LaneFft::quick_size(std::max(band.high - band.low + 1, kFewest * copies));
   return std::min(size / copies, side.length);
 }
 
@@ -86,11 +78,11 @@ Axis::Axis(Side& along, Band frequencies, const Side& source) : side(&along), ba
   }
   const Index lanes = simd_lanes();
   negatives = round_up(band.high + 1, lanes);
-  slots = negatives + round_up(1 - band.low, lanes);
+  bins = negatives + round_up(1 - band.low, lanes);
 
   // Interpolation costs about as much as two fifths of the period's own FFT.
   const Index middle = (band.low + band.high) / 2;
-  Index size = grid_size(4 * std::max(band.high - middle, middle - band.low));
+  Index size = LaneFft::quick_size(4 * std::max(band.high - middle, middle - band.low));
   const bool interpolated = !LaneFft::supports(period) || 5 * size < 3 * period;
   if (interpolated) {
     centre = middle;
@@ -104,16 +96,16 @@ Axis::Axis(Side& along, Band frequencies, const Side& source) : side(&along), ba
   for (Index i = 0; i < size; ++i) {
     Index k = centre + grid->fft.order[i];
     if (k > band.high) k -= size;
-    gather[i] = static_cast<std::int32_t>(k >= band.low && k <= band.high ? slot(k) : negatives);
+    gather[i] = static_cast<std::int32_t>(k >= band.low && k <= band.high ? bin(k) : negatives);
   }
 
-  factors.resize(2 * slots);
+  factors.resize(2 * bins);
   const float normal = 1.F / static_cast<float>(source.length);
   for (Index k = band.low; k <= band.high; ++k) {
     float weight = 2 * std::abs(k) == source.period ? normal / 2 : normal;
     if (interpolated) weight *= grid->corrections[std::abs(k - centre)];
     const Index shift = along.mirrored ? k - centre + (k < centre ? 2 * period : 0) : 0;
-    const Index at = 2 * slot(k) - (slot(k) & (lanes - 1));
+    const Index at = 2 * bin(k) - (bin(k) & (lanes - 1));
     factors[at] = weight * along.roots[2 * shift];
     factors[at + lanes] = weight * along.roots[2 * shift + 1];
   }

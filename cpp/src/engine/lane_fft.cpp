@@ -29,6 +29,14 @@ bool LaneFft::supports(Index length) {
   return length == 1;
 }
 
+Index LaneFft::quick_size(Index least) {
+  for (Index unit = 2;; unit *= 2) {
+    for (const Index multiple : {4, 5, 6}) {
+      if (unit * multiple >= least) return unit * multiple;
+    }
+  }
+}
+
 std::vector<float> unit_roots(Index count) {
   // A float64 recurrence, restarted often enough to stay exact in float32.
   const double angle = 2 * std::numbers::pi / static_cast<double>(count);

@@ -94,7 +94,7 @@ STRIATE_INLINE void dft(Complex (&z)[N]) {
   }
 }
 
-struct Job {
+struct FftJob {
   const LaneFft::Stage* stages;
   const float* twiddles;
   const float* in;
@@ -104,7 +104,7 @@ struct Job {
 
 // Runs one stage over positions [first, last).
 template <int N>
-void run_stage(const Job& job, const LaneFft::Stage& stage, Index first, Index last) {
+void run_stage(const FftJob& job, const LaneFft::Stage& stage, Index first, Index last) {
   Complex z[N];
   float* const out = job.out;
   if (stage.span == 1) {
@@ -137,13 +137,13 @@ void run_stage(const Job& job, const LaneFft::Stage& stage, Index first, Index l
   }
 }
 
-using StageRunner = void (*)(const Job&, const LaneFft::Stage&, Index, Index);
+using StageRunner = void (*)(const FftJob&, const LaneFft::Stage&, Index, Index);
 constexpr StageRunner kByRadix[] = {nullptr,      run_stage<1>, run_stage<2>,
                                     run_stage<3>, run_stage<4>, run_stage<5>,
                                     run_stage<6>, run_stage<7>, run_stage<8>};
 
 // Stages 0 to `top` on the block at `first`: depth first, until a block fits the L1 cache.
-void run_block(const Job& job, Index top, Index first) {
+void run_block(const FftJob& job, Index top, Index first) {
   constexpr Index kCachedElements = 16384 / (kElement * sizeof(float));
   const LaneFft::Stage& stage = job.stages[top];
   const Index last = first + stage.radix * stage.span;
@@ -160,7 +160,7 @@ void run_block(const Job& job, Index top, Index first) {
 template <Simd level>
 void LaneFftKernels<level>::run(const LaneFft& fft, const float* in, const std::int32_t* gather,
                                 float* out) {
-  const Job job{fft.stages.data(), fft.twiddles.data(), in, gather, out};
+  const FftJob job{fft.stages.data(), fft.twiddles.data(), in, gather, out};
   run_block(job, static_cast<Index>(fft.stages.size()) - 1, 0);
 }
 

@@ -13,17 +13,15 @@ namespace {
 // data crosses between cores. Past it they share one set, which bounds the memory.
 constexpr Index kPrivateStripBytes = Index{320} << 20;
 
-struct Workspace {
-  Buffer<float> scratch;
-  Buffer<float> strips;
-};
+constexpr Index kCachedStripFloats = Index{1} << 18;
+constexpr int kAllWorkers = -1;  // the owner of a pass whose lines all workers share
 
-class Runner {
+class PassRunner {
  public:
-  Runner(std::span<const Pass> passes, bool share_rows, Sink& sink, const Execution& execution)
+  PassRunner(std::span<const Pass> passes, bool share_rows, Sink& sink, const Execution& execution)
       : sink_(sink), execution_(execution) {
     for (const Pass& pass : passes) {
-      slots_ = std::max(slots_, pass.y.slots);
+      bins_ = std::max(bins_, pass.y.bins);
       points_ = std::max({points_, pass.y.grid->fft.size + kTaps, pass.x.grid->fft.size + kTaps});
       strips_size_ = std::max(strips_size_, strips(pass) * strip_size(pass));
       stride_ = std::max(stride_, (ceil_div(pass.x.side->length, kMaxLanes) | 1) * kMaxLanes);
@@ -31,36 +29,38 @@ class Runner {
     const Index workers = worker_count(execution);
     whole_passes_ = !share_rows && workers > 1 && std::ssize(passes) >= 2 * workers &&
                     workers * strips_size_ * Index{sizeof(float)} <= kPrivateStripBytes;
-    scratch_size_ = round_up(2 * lanes_ * (2 * slots_ + points_) + 3 * lanes_ * stride_, kMaxLanes);
-    workspace_->scratch.reserve(workers * scratch_size_);
-    workspace_->strips.reserve((whole_passes_ ? workers : 1) * strips_size_);
+    scratch_size_ = round_up(2 * lanes_ * (2 * bins_ + points_) + 3 * lanes_ * stride_, kMaxLanes);
+    scratch_.reserve(workers * scratch_size_);
+    strips_.reserve((whole_passes_ ? workers : 1) * strips_size_);
   }
 
-  // Calls run_pass(index, owner) for each; the owner is a worker, or -1 where all take part.
+  // Calls run_pass(index, owner) for each; the owner is one worker, or kAllWorkers.
   template <class RunPass>
   void for_passes(Index count, const RunPass& run_pass) const {
     if (whole_passes_) return parallel_for(count, execution_, run_pass);
     for (Index index = 0; index < count; ++index) {
       if (index % 16 == 0) checkpoint(execution_);  // for images too small to have any in a pass
-      run_pass(index, -1);
+      run_pass(index, kAllWorkers);
     }
   }
 
   // `filters` label the tiles of the period's two halves; a negative one is not wanted.
   void run(SynthesisJob job, const int (&filters)[2], int owner) const {
     const Axis& x = job.pass->x;
-    job.strips = workspace_->strips.data() + std::max(owner, 0) * strips_size_;
+    job.strips = strips_.data() + std::max(owner, 0) * strips_size_;
     job.strip_size = strip_size(*job.pass);
-    job.distant = strips(*job.pass) * job.strip_size > Index{1} << 18;
+    job.prefetch = strips(*job.pass) * job.strip_size > kCachedStripFloats;
     const Index slab_width = x.side->mirrored ? 2 * lanes_ : lanes_;
     const Index positive = x.band.high / slab_width + 1;
     const Index negative = x.band.low < 0 ? -x.band.low / slab_width + 1 : 0;
 
     dispatch<SynthesisKernels>([&](auto kernels) {
+      // Steps 5 and 6.
       for_lines(positive + negative, job.pass->y.side->length, [&](Index i, int worker) {
         kernels.invert_slab(job, scratch(std::max(owner, worker)), i < positive ? i : i - positive,
                             i >= positive);
       });
+      // Steps 7 to 9.
       for_lines(strips(*job.pass), x.side->length, [&](Index strip, int worker) {
         worker = std::max(owner, worker);
         const SynthesisScratch own = scratch(worker);
@@ -99,17 +99,18 @@ class Runner {
     return ceil_div(pass.y.side->length, lanes_);
   }
 
-  // The odd element, like the odd cache line in `stride_`, keeps rows from sharing cache sets.
+  // A stride that is a multiple of a large power of two maps every row to the same few cache sets.
+  // So a strip has one spare element, and `stride_` is an odd number of cache lines.
   [[nodiscard]] Index strip_size(const Pass& pass) const {
-    return round_up((pass.x.slots + 1) * 2 * lanes_, kMaxLanes);
+    return round_up((pass.x.bins + 1) * 2 * lanes_, kMaxLanes);
   }
 
   [[nodiscard]] SynthesisScratch scratch(int worker) const {
-    float* tiles = workspace_->scratch.data() + worker * scratch_size_;
+    float* tiles = scratch_.data() + worker * scratch_size_;
     float* gains = tiles + 3 * lanes_ * stride_;
     return {.gains = gains,
-            .in = gains + 2 * lanes_ * slots_,
-            .out = gains + 4 * lanes_ * slots_,
+            .in = gains + 2 * lanes_ * bins_,
+            .out = gains + 4 * lanes_ * bins_,
             .energy = tiles,
             .even = tiles + lanes_ * stride_,
             .odd = tiles + 2 * lanes_ * stride_,
@@ -133,10 +134,12 @@ class Runner {
 
   Sink& sink_;
   const Execution& execution_;
-  Lease<Workspace> workspace_;
+  Buffer<float> scratch_;
+  Buffer<float> strips_;
   Index lanes_ = simd_lanes();
+  // The most that any pass needs: floats in a tile's row, bins of y, and points of a grid.
   Index stride_ = 0;
-  Index slots_ = 0;
+  Index bins_ = 0;
   Index points_ = 0;
   Index strips_size_ = 0;
   Index scratch_size_ = 0;
@@ -152,8 +155,8 @@ void run_filters(const SynthesisJob& job, const Request& request, Sink& sink,
   std::bitset<kMaxFilters> wanted;
   if (request.filters.empty()) wanted.set();
   for (const int filter : request.filters) {
-    require(filter >= 0 && filter < plan.bank.filters(), "there is no filter ", filter,
-            " in a bank of ", plan.bank.filters());
+    require(filter >= 0 && filter < plan.filters->count(), "there is no filter ", filter,
+            " in a bank of ", plan.filters->count());
     wanted.set(filter);
   }
   const auto if_wanted = [&](int filter) { return filter >= 0 && wanted[filter] ? filter : -1; };
@@ -164,8 +167,9 @@ void run_filters(const SynthesisJob& job, const Request& request, Sink& sink,
   const std::span passes(std::ranges::find_if(plan.passes, needed),
                          std::find_if(plan.passes.rbegin(), plan.passes.rend(), needed).base());
 
+  // A few filters would not keep the workers busy with whole passes.
   const bool few = !request.filters.empty() && request.filters.size() < 8;
-  const Runner runner(passes, request.in_order || few, sink, execution);
+  const PassRunner runner(passes, request.in_order || few, sink, execution);
   runner.for_passes(std::ssize(passes), [&](Index index, int owner) {
     const Pass& pass = passes[index];
     if (!needed(pass)) return;
@@ -173,7 +177,7 @@ void run_filters(const SynthesisJob& job, const Request& request, Sink& sink,
     const float weight = 1;
     SynthesisJob own = job;
     own.pass = &pass;
-    own.filters = &plan.filters[pass.filter];
+    own.first_filter = pass.filter;
     own.weights = &weight;
     own.count = 1;
     runner.run(own, filters, owner);
@@ -182,10 +186,10 @@ void run_filters(const SynthesisJob& job, const Request& request, Sink& sink,
 
 void run_sum(SynthesisJob job, const float* weights, Sink& sink, const Execution& execution) {
   job.pass = &job.plan->whole;
-  job.filters = job.plan->filters.data();
+  job.first_filter = 0;
   job.weights = weights;
-  job.count = job.plan->bank.filters();
-  Runner({job.pass, 1}, true, sink, execution).run(job, {0, -1}, -1);
+  job.count = job.plan->filters->count();
+  PassRunner({job.pass, 1}, true, sink, execution).run(job, {0, -1}, kAllWorkers);
 }
 
 }  // namespace striate

@@ -1,13 +1,45 @@
-// Everything about a bank that depends on the image's size but not on its pixels.
+// The filter engine, and its plan: all that depends on the image's size but not on its pixels.
+//
+// The engine transforms as many lines at once as a SIMD vector has lanes. Its words are these:
+//
+//   element  One complex number from each lane: a vector of real parts, then one of imaginary
+//   parts. slab     A block of the spectrum's columns, one in each lane, with an element for each
+//   ky. strip    A block of rows, one in each lane, with an element for each kx in the filter's
+//   band. bin      The place of one frequency of a band, in a strip or in a filtered slab. tile A
+//   strip's finished rows of output, side by side in memory as a sink wants them. pass     One
+//   inverse transform. It gives one filter's output, or a mirrored pair's.
+//
+//     image          slabs        those in the band        strips            tiles
+//   +--------+     +-+-+-+-+           +-+-+             +------+        +----------+
+//   |        | 2-4 | | | | |    5      | | |      6      +------+  7, 8  +----------+  9
+//   |        | --> | | | | |  ----->   | | |    ----->   +------+  --->  +----------+ --> sink
+//   +--------+     +-+-+-+-+           +-+-+             +------+        +----------+
+//     y by x       ky by kx           ky by kx           y by kx            y by x
+//
+// Once for each size of image (plan.cpp):
+//   1. Make the passes, each with the FFT sizes that its filter's band needs.
+// Once for each image (spectrum.cpp, analysis.simd.cpp):
+//   2. Remove the mean, and scale the rest to about 1.
+//   3. Transform blocks of rows along x, and transpose them into slabs.
+//   4. Transform each slab along y.
+// For each pass (passes.cpp, synthesis.simd.cpp):
+//   5. Multiply each slab inside the band by the filter's gains. The other slabs cost nothing.
+//   6. Invert it along y, and transpose it into strips.
+//   7. Invert each strip along x.
+//   8. Take magnitudes if they are wanted, and transpose the strip into tiles.
+//   9. Hand the tiles to the sink while they are in cache.
+//
+// In steps 6 and 7, a narrow band is inverted on a small grid and interpolated: see axis.hpp.
 #pragma once
 
 #include "engine/analysis.hpp"
 #include "engine/axis.hpp"
+#include "striate/bank.hpp"
 
 namespace striate {
 
-// One inverse transform. Mirroring the image in x turns orientation o into `orientations - o`, so
-// under Boundary::reflect the period's second half, read backwards, is that filter's output.
+// Under Boundary::reflect the period's second half is the image mirrored in x. Read backwards, the
+// output there is therefore that of the filter's mirror partner.
 struct Pass {
   Axis y;
   Axis x;
@@ -19,18 +51,17 @@ struct BankPlan::Tables {
 #if defined(STRIATE_SHARED) && !defined(_WIN32)
   [[gnu::visibility("hidden")]]  // a nested class would be exported with BankPlan
 #endif
-  Tables(const LogGaborBank& settings, Shape size, bool on_grids, const Execution& execution);
+  Tables(std::shared_ptr<const FilterSet> set, bool on_grids);
 
-  LogGaborBank bank;
+  std::shared_ptr<const FilterSet> filters;
+  std::vector<Passband> passbands;
   Shape shape;
   bool sampled;
-  std::map<Index, Side> sampled_sides;
+  std::map<Index, Side> sampled_sides;  // by length
   Side rows;
   Side columns;
   Forward forward_y;
   Forward forward_x;
-  PolarGrid polar;
-  std::vector<Filter> filters;
   std::vector<Pass> passes;
   Pass whole;  // wide enough for any sum of filters
 

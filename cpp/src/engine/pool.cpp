@@ -12,17 +12,16 @@ namespace striate {
 namespace {
 
 // The cells, and which pixels count in them.
-struct Layout {
+struct CellLayout {
   Buffer<std::int32_t> count_memory;
   Buffer<std::uint8_t> mask_memory;
   View<std::int32_t> counts;
   View<std::uint8_t> strips;  // each strip's mask, column by column; empty without a mask
 
-  void set(const Pooling& pooling, Shape shape) {
+  CellLayout(const Pooling& pooling, Shape shape) {
     const Index lanes = simd_lanes();
     const Shape cells = pooled_shape(shape, pooling.cell);
     counts = {count_memory.reserve(cells.size()), cells};
-    strips = {};
     if (!pooling.mask.data) {
       const auto extent = [](Index i, Index cell, Index side) {
         return std::min(cell, side - i * cell);
@@ -55,14 +54,10 @@ struct Layout {
   }
 };
 
+// What a filter's first tile says, kept until the filter is finished.
 struct Progress {
   int slot;
   Shape whole;
-};
-
-struct Workspace {
-  Buffer<Totals> totals;
-  Buffer<Progress> filters;
 };
 
 // Each piece where a strip meets a row of cells has totals of its own, numbered strip + row. They
@@ -70,8 +65,8 @@ struct Workspace {
 class PoolSink final : public Sink {
  public:
   // Statistic i of filter f goes to plane i * planes_apart + f.
-  PoolSink(const Spectrum& spectrum, const Pooling& pooling, const Layout& layout, Stack<float> out,
-           Index planes_apart, int workers)
+  PoolSink(const Spectrum& spectrum, const Pooling& pooling, const CellLayout& layout,
+           Stack<float> out, Index planes_apart, int workers)
       : pooling_(pooling),
         counts_(layout.counts),
         strips_(layout.strips),
@@ -81,13 +76,12 @@ class PoolSink final : public Sink {
         scale_(spectrum.scale()),
         moments_(std::ranges::count(pooling.statistics, Statistic::mean) <
                  std::ssize(pooling.statistics)),
-        slot_size_((ceil_div(shape_.rows, lanes_) + counts_.rows) * counts_.columns) {
-    workspace_->totals.reserve(2 * slot_size_ * workers);
-    workspace_->filters.reserve(spectrum.plan().filters());
-  }
+        slot_size_((ceil_div(shape_.rows, lanes_) + counts_.rows) * counts_.columns),
+        totals_(2 * slot_size_ * workers),
+        progress_(spectrum.plan().filters()) {}
 
   void take(const Tile& tile) override {
-    if (tile.top == 0) workspace_->filters[tile.filter] = {tile.slot, tile.whole};
+    if (tile.top == 0) progress_[tile.filter] = {tile.slot, tile.whole};
     const Index strip = tile.top / lanes_;
     const Index row = tile.top / pooling_.cell.rows;
     const PoolJob job{.energy = tile.energy.data,
@@ -101,7 +95,7 @@ class PoolSink final : public Sink {
   }
 
   void finish(int filter) override {
-    const auto [slot, whole] = workspace_->filters[filter];
+    const auto [slot, whole] = progress_[filter];
     const double density = static_cast<double>(whole.size()) / static_cast<double>(shape_.size());
     for (Index row = 0; row < counts_.rows; ++row) {
       const Index first = row * pooling_.cell.rows / lanes_;
@@ -120,7 +114,7 @@ class PoolSink final : public Sink {
 
  private:
   [[nodiscard]] Totals* totals(int slot, Index strip, Index row) const {
-    return workspace_->totals.data() + slot * slot_size_ + (strip + row) * counts_.columns;
+    return totals_.data() + slot * slot_size_ + (strip + row) * counts_.columns;
   }
 
   [[nodiscard]] double evaluate(Statistic statistic, const Totals* piece, Index pieces,
@@ -152,7 +146,8 @@ class PoolSink final : public Sink {
   bool moments_;
   Index lanes_ = simd_lanes();
   Index slot_size_;
-  Lease<Workspace> workspace_;
+  Buffer<Totals> totals_;  // for each Tile::slot
+  Buffer<Progress> progress_;
 };
 
 }  // namespace
@@ -170,8 +165,7 @@ void pooled_energy(const BankPlan& plan, std::span<const Image> images, const Po
   if (settings.statistics.empty()) settings.statistics = kMean;
   const Index planes = plan.filters() * std::ssize(images);
   require_planes(out, planes * std::ssize(settings.statistics), pooled_shape(shape, pooling.cell));
-  require(!pooling.mask.data || pooling.mask.shape() == shape, "the mask has size ",
-          pooling.mask.shape(), ", but the image has size ", shape);
+  if (pooling.mask.data) require_mask(pooling.mask, shape);
   const bool one_cell = out.shape().size() == 1;
   require(!plan.is_sampled() || (one_cell && !pooling.mask.data &&
                                  std::ranges::count(pooling.statistics, Statistic::maximum) == 0),
@@ -179,13 +173,11 @@ void pooled_energy(const BankPlan& plan, std::span<const Image> images, const Po
   settings.cell = {std::min(pooling.cell.rows, shape.rows),
                    std::min(pooling.cell.columns, shape.columns)};
 
-  const Lease<Layout> layout;
-  layout->set(settings, shape);
+  const CellLayout layout(settings, shape);
   for_spectra(plan, images, execution, [&](Index index, const Spectrum& spectrum) {
     require_float_range({.scale = spectrum.scale()});
-    PoolSink sink(spectrum, settings, *layout,
-                  {out[index * plan.filters()], out.planes, out.stride}, planes,
-                  worker_count(execution));
+    PoolSink sink(spectrum, settings, layout, {out[index * plan.filters()], out.planes, out.stride},
+                  planes, worker_count(execution));
     spectrum.stream({.normalised = true, .energy_by_column = true, .any_grid = true}, sink,
                     execution);
   });

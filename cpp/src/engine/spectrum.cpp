@@ -51,11 +51,11 @@ void Spectrum::analyse(const BankPlan& plan, const Image& image, const Execution
   if (!state_) state_ = std::make_unique<State>();
   State& state = *state_;
   state.plan.reset();
-  state.levels = survey(image, execution);
+  state.levels = survey(image, execution);  // step 2, which read_row completes
 
   const Index element = 2 * Index{simd_lanes()};  // also the rows that share a transform
   const Index stride = round_up(shape.columns, kMaxLanes) + kMaxLanes;
-  const Index part = element * (round_up(std::max(shape.rows, shape.columns), 32) + kMaxLanes);
+  const Index part = element * std::max(tables.forward_x.room, tables.forward_y.room);
   float* slabs = state.slabs.reserve(tables.slabs * tables.slab_size);
   const Buffer<float> lines(3 * part * worker_count(execution));
   const auto scratch = [&](int worker) {
@@ -64,15 +64,17 @@ void Spectrum::analyse(const BankPlan& plan, const Image& image, const Execution
   };
 
   dispatch<AnalysisKernels>([&](auto kernels) {
-    parallel_for(ceil_div(shape.rows, element), execution, [&](Index strip, int worker) {
+    // Step 3.
+    parallel_for(ceil_div(shape.rows, element), execution, [&](Index block, int worker) {
       const AnalysisScratch own = scratch(worker);
-      for (Index i = 0, y = strip * element; i < element; ++i, ++y) {
+      for (Index i = 0, y = block * element; i < element; ++i, ++y) {
         float* row = own.rows + i * stride;
         std::fill(row + (y < shape.rows ? shape.columns : 0), row + stride, 0.F);
         if (y < shape.rows) read_row(image, y, state.levels, row);
       }
-      kernels.rows(tables.forward_x, own, stride, strip * element, slabs, tables.slab_size);
+      kernels.rows(tables.forward_x, own, stride, block * element, slabs, tables.slab_size);
     });
+    // Step 4.
     parallel_for(tables.slabs, execution, [&](Index slab, int worker) {
       kernels.columns(tables.forward_y, scratch(worker), slabs + slab * tables.slab_size);
     });

@@ -1,6 +1,4 @@
-// The inverse transform of one pass, in two steps. The column step filters a slab and inverts it
-// along y; only slabs inside the filter's band take it. The row step inverts a strip of `lanes`
-// rows along x, and makes its tiles. Between them, a strip is one element for each slot of x.
+// Steps 5 to 8 of plan.hpp: the inverse transform of one pass.
 #pragma once
 
 #include "engine/plan.hpp"
@@ -11,21 +9,22 @@ struct SynthesisJob {
   const BankPlan::Tables* plan;
   const Pass* pass;
   const float* slabs;
-  const Filter* filters;  // the gain is the sum of these, each times its weight
-  const float* weights;
+  // The gain is the sum of `count` filters from `first_filter` on, each times its weight.
+  int first_filter;
   int count;
-  bool energy;
+  const float* weights;
+  bool energy;  // these three are the sink's Request
   bool by_column;
   bool response;
   float scale;  // multiplies the outputs
   float* strips;
   Index strip_size;  // in floats
-  bool distant;      // the strips outgrow the L2 cache
+  bool prefetch;     // worth it once the strips outgrow the L2 cache
 };
 
 struct SynthesisScratch {
-  float* gains;  // two vectors for each slot of y
-  float* in;     // an element for each slot of y
+  float* gains;  // two vectors for each bin of y
+  float* in;     // an element for each bin of y
   float* out;    // an element for each point of a grid, and kTaps more
   float* energy;
   float* even;
@@ -35,10 +34,12 @@ struct SynthesisScratch {
 
 template <Simd>
 struct SynthesisKernels {
+  // Steps 5 and 6, for the slab's positive or negative kx.
   static void invert_slab(const SynthesisJob& job, const SynthesisScratch& scratch, Index slab,
                           bool negative);
+  // Step 7.
   static void invert_strip(const SynthesisJob& job, const SynthesisScratch& scratch, Index strip);
-  // After invert_strip: the tiles of the pass's filter, or of its mirror.
+  // Step 8: the tiles of the pass's filter, or of its mirror.
   static void make_tiles(const SynthesisJob& job, const SynthesisScratch& scratch, bool mirror);
 };
 

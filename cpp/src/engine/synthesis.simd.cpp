@@ -6,15 +6,14 @@
 namespace striate {
 namespace {
 
-// From the axis's slots to its grid.
+// From the axis's bins to its grid.
 void invert(const Axis& axis, float* in, float* out) {
   store_element(in + axis.negatives * kElement, zero());
   if (axis.folds) {
     float* high = in + axis.band.high * kElement;
-    store_element(high,
-                  load_element(high) + load_element(in + axis.slot(axis.band.low) * kElement));
+    store_element(high, load_element(high) + load_element(in + axis.bin(axis.band.low) * kElement));
   }
-  const Grid& grid = *axis.grid;
+  const InverseGrid& grid = *axis.grid;
   LaneFftKernels<kLevel>::run(grid.fft, in, axis.gather.data(), out);
   if (grid.exact) return;
   for (Index tap = 0; tap < kTaps; ++tap) {  // the taps wrap round
@@ -24,7 +23,7 @@ void invert(const Axis& axis, float* in, float* out) {
 
 // Calls use(i, z) with sample `first + i * step` of the period, for i in [0, count).
 template <class Use>
-STRIATE_INLINE void sample(const Grid& grid, const float* points, Index first, Index step,
+STRIATE_INLINE void sample(const InverseGrid& grid, const float* points, Index first, Index step,
                            Index count, const Use& use) {
   if (grid.exact) {
     for (Index i = 0; i < count; ++i) use(i, load_element(points + (first + i * step) * kElement));
@@ -74,23 +73,25 @@ class Carrier {
   Index advance_;
 };
 
-// The job's gain for each slot of y, on the block of lanes that starts at |kx| = `column`.
+// The job's gain for each bin of y, on the block of lanes that starts at |kx| = `column`.
 void sum_gains(const SynthesisJob& job, Index column, bool negative, float* gains) {
   const Axis& y = job.pass->y;
-  for (Index slot = 0; slot < y.slots; ++slot) store(gains + slot * kLanes, Floats(0.F));
+  const FilterSet& filters = *job.plan->filters;
+  const Passband* passbands = job.plan->passbands.data();
+  for (Index bin = 0; bin < y.bins; ++bin) store(gains + bin * kLanes, Floats(0.F));
   for (int i = 0; i < job.count; ++i) {
-    const Filter& filter = job.filters[i];
-    if (job.weights[i] == 0 || column > (negative ? -filter.x.low : filter.x.high)) continue;
-    const float* block = job.plan->polar.block(column);
-    GainKernels<kLevel>::add_gains(filter, job.weights[i], false, negative, block,
-                                   smaller(filter.y.high, y.band.high) + 1, gains);
-    GainKernels<kLevel>::add_gains(filter, job.weights[i], true, negative, block + kElement,
-                                   smaller(-filter.y.low, -y.band.low),
-                                   gains + (y.negatives + 1) * kLanes);
+    const int filter = job.first_filter + i;
+    const Passband& band = passbands[filter];
+    if (job.weights[i] == 0 || column > (negative ? -band.x.low : band.x.high)) continue;
+    filters.add_gains(filter, job.weights[i], {0, column, false, negative},
+                      {gains, {smaller(band.y.high, y.band.high) + 1, kLanes}});
+    filters.add_gains(
+        filter, job.weights[i], {1, column, true, negative},
+        {gains + (y.negatives + 1) * kLanes, {smaller(-band.y.low, -y.band.low), kLanes}});
   }
 }
 
-// Fills the slots of y with the slab times the gain.
+// Step 5: fills the bins of y with the slab times the gain.
 void filter_slab(const SynthesisJob& job, const SynthesisScratch& scratch, Index slab,
                  bool negative) {
   const Axis& y = job.pass->y;
@@ -99,35 +100,36 @@ void filter_slab(const SynthesisJob& job, const SynthesisScratch& scratch, Index
   const float* values = job.slabs + slab * job.plan->slab_size;
   const float* factors = y.factors.data();
   const float* gains = scratch.gains;
-  float* second_gains = scratch.gains + y.slots * kLanes;
+  float* second_gains = scratch.gains + y.bins * kLanes;
   sum_gains(job, slab * (mirrored ? kElement : kLanes), negative, scratch.gains);
   if (mirrored) sum_gains(job, slab * kElement + kLanes, negative, second_gains);
 
   const Floats conjugate(negative ? -1.F : 1.F);
   for (Index k = y.band.low, last = y.band.high, negatives = y.negatives; k <= last; ++k) {
-    const Index slot = k < 0 ? negatives - k : k;
-    const float* factor = factors + 2 * slot - (slot & (kLanes - 1));
+    const Index bin = k < 0 ? negatives - k : k;
+    const float* factor = factors + 2 * bin - (bin & (kLanes - 1));
     Complex z;
     if (mirrored) {  // cosine transforms are real and even
       z = load_element(values + (k < 0 ? -k : k) * kElement);
-      z = Complex{z.re * load(gains + slot * kLanes), z.im * load(second_gains + slot * kLanes)} *
+      z = Complex{z.re * load(gains + bin * kLanes), z.im * load(second_gains + bin * kLanes)} *
           Complex{Floats(factor[0]), Floats(factor[kLanes])};
     } else {  // a real image has F(ky, -kx) = conj F(-ky, kx)
       const Index row = negative ? -k : k;
       z = load_element(values + (row < 0 ? row + length : row) * kElement);
-      z = Complex{z.re, z.im * conjugate} * (load(gains + slot * kLanes) * Floats(factor[0]));
+      z = Complex{z.re, z.im * conjugate} * (load(gains + bin * kLanes) * Floats(factor[0]));
     }
-    store_element(scratch.in + slot * kElement, z);
+    store_element(scratch.in + bin * kElement, z);
   }
 }
 
-// Turns `lanes` rows of one block of columns into that block's slots of a strip.
-void store_block(float* block, Index rows, float* slots) {
+// Turns `lanes` rows of one block of columns into that block's bins of a strip.
+void store_block(float* block, Index rows, float* bins) {
   for (Index i = rows; i < kLanes; ++i) store_element(block + i * kElement, zero());
-  transpose(block, kElement, slots, kElement);
-  transpose(block + kLanes, kElement, slots + kLanes, kElement);
+  transpose(block, kElement, bins, kElement);
+  transpose(block + kLanes, kElement, bins + kLanes, kElement);
 }
 
+// Step 8.
 template <bool energy, bool response>
 void fill_tiles(const SynthesisJob& job, const SynthesisScratch& scratch, bool mirror) {
   constexpr Index kRun = 64;  // columns that wait in L1 to be transposed
@@ -170,13 +172,14 @@ void SynthesisKernels<level>::invert_slab(const SynthesisJob& job, const Synthes
   const Axis& y = job.pass->y;
   const Axis& x = job.pass->x;
   filter_slab(job, scratch, slab, negative);
-  invert(y, scratch.in, scratch.out);
+  invert(y, scratch.in, scratch.out);  // step 6, which the rest of this function completes
 
+  // A mirrored slab holds two real blocks of columns, which went through the FFT as one.
   const bool mirrored = y.side->mirrored;
   const Index column = slab * (mirrored ? kElement : kLanes);
-  const Index slot = (negative ? x.negatives : 0) + column;
+  const Index bin = (negative ? x.negatives : 0) + column;
   const bool two_blocks = mirrored && column + kLanes <= (negative ? -x.band.low : x.band.high);
-  const float* factors = x.factors.data() + 2 * slot;
+  const float* factors = x.factors.data() + 2 * bin;
   const Complex factor = load_element(factors) * Floats(mirrored ? 0.5F : 1.F);
   const Complex second_factor =
       two_blocks ? load_element(factors + kElement) * Floats(0.5F) : zero();
@@ -186,9 +189,9 @@ void SynthesisKernels<level>::invert_slab(const SynthesisJob& job, const Synthes
   alignas(64) float blocks[2][kLanes * kElement];
   for (Index top = 0; top < y.side->length; top += kLanes) {
     const Index rows = smaller(kLanes, y.side->length - top);
-    float* slots = job.strips + top / kLanes * job.strip_size + slot * kElement;
-    if (job.distant && top + kLanes < y.side->length) {
-      prefetch(slots + job.strip_size, (two_blocks ? 2 : 1) * kLanes * kElement);
+    float* bins = job.strips + top / kLanes * job.strip_size + bin * kElement;
+    if (job.prefetch && top + kLanes < y.side->length) {
+      prefetch(bins + job.strip_size, (two_blocks ? 2 : 1) * kLanes * kElement);
     }
     if (mirrored) {
       sample(*y.grid, scratch.out, y.side->period - 1 - top, -1, rows,
@@ -209,17 +212,18 @@ void SynthesisKernels<level>::invert_slab(const SynthesisJob& job, const Synthes
         store_element(at, load_element(at) * turn);
       }
     }
-    store_block(blocks[0], rows, slots);
-    if (two_blocks) store_block(blocks[1], rows, slots + kLanes * kElement);
+    store_block(blocks[0], rows, bins);
+    if (two_blocks) store_block(blocks[1], rows, bins + kLanes * kElement);
   }
 }
 
 template <Simd level>
 void SynthesisKernels<level>::invert_strip(const SynthesisJob& job, const SynthesisScratch& scratch,
                                            Index strip) {
-  float* slots = job.strips + strip * job.strip_size;
-  if (job.distant) prefetch(slots, job.strip_size);  // in order, since the FFT reads them scrambled
-  invert(job.pass->x, slots, scratch.out);
+  // Step 7.
+  float* bins = job.strips + strip * job.strip_size;
+  if (job.prefetch) prefetch(bins, job.strip_size);  // in order, since the FFT reads them scrambled
+  invert(job.pass->x, bins, scratch.out);
 }
 
 template <Simd level>

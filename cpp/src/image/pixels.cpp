@@ -50,6 +50,25 @@ void refuse_non_finite(const Image& image) {
   }
 }
 
+// Maps and scans mark gaps with these numbers. One is taken for such a code if it is the image's
+// lowest value, and lies further below the others than they lie apart.
+void refuse_no_data_code(const Image& image, const Survey& levels) {
+  constexpr double kCodes[] = {-999, -9999, -32767, -32768, -99999, -2147483648.0};
+  const bool lowest_float = levels.low < -3.39e38 && levels.low > -3.41e38;
+  if (!lowest_float && std::ranges::count(kCodes, levels.low) == 0) return;
+  double next = levels.high;
+  for (Index y = 0; y < image.shape.rows; ++y) {
+    for_greys(image, y, [&](auto, Index, const auto* values, Index count) {
+      for (Index i = 0; i < count; ++i) {
+        if (values[i] > levels.low) next = std::min<double>(next, values[i]);
+      }
+    });
+  }
+  require(next == levels.high || next - levels.low < levels.high - next, "the image has pixels of ",
+          levels.low, ", far below all others, which looks like a no-data code; mask them, as ",
+          "numpy.ma.masked_equal does, or declare the value in the file");
+}
+
 }  // namespace
 
 void read_grey(const Image& image, Index y, Index first, Index count, double* out) {
@@ -89,6 +108,7 @@ Survey survey(const Image& image, const Execution& execution) {
     whole.high = std::max(whole.high, parts[band].high);
   }
   if (!std::isfinite(whole.mean)) refuse_non_finite(image);
+  refuse_no_data_code(image, whole);
   whole.mean = std::clamp(whole.mean, whole.low, whole.high);
   if (!whole.constant()) {
     const double reach = std::max(whole.high - whole.mean, whole.mean - whole.low);

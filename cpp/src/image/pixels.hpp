@@ -51,7 +51,8 @@ struct Survey {
   [[nodiscard]] bool constant() const { return low == high; }
 };
 
-// Checks the image's size and values; the error for a NaN or infinity says where it is.
+// Checks the image's size and values. It refuses an undeclared no-data code such as -9999, and a
+// NaN or infinity, whose place it gives.
 Survey survey(const Image& image, const Execution& execution);
 
 // The lower and upper quartile of 36 grey values, on a grid that flips and transposition keep.

@@ -1,5 +1,11 @@
 #include "runtime/fft.hpp"
 
+#ifdef STRIATE_NO_FFTW
+
+const char* striate::fft_library() { return ""; }
+
+#else
+
 #include <fftw3.h>
 
 #include <mutex>
@@ -37,8 +43,8 @@ const char* fft_library() { return fftwf_version; }
 // FFTW_ESTIMATE touches neither array and picks the same algorithm on every run. A plan serves
 // any other arrays with the same alignment.
 Fft::Fft(Index length) {
-  const Buffer<std::complex<float>> in(length);
-  const Buffer<std::complex<float>> out(length);
+  const Buffer<std::complex<float> > in(length);
+  const Buffer<std::complex<float> > out(length);
   const std::scoped_lock lock(planner_mutex());
   plan_ = fftwf_plan_dft_1d(static_cast<int>(length), fftw_cast(in.data()), fftw_cast(out.data()),
                             FFTW_FORWARD, FFTW_ESTIMATE | FFTW_DESTROY_INPUT);
@@ -55,3 +61,5 @@ void Fft::operator()(std::complex<float>* in, std::complex<float>* out) const {
 }
 
 }  // namespace striate
+
+#endif

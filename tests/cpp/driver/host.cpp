@@ -1,41 +1,27 @@
 // Living with a host's threads and its own FFTW.
 #include <doctest/doctest.h>
-#include <fftw3.h>
 
 #include <array>
 #include <cstdlib>
 #include <future>
 
+#include "striate/limits.hpp"
 #include "striate/spectrum.hpp"
 #include "trial.hpp"
+
+#ifndef STRIATE_NO_FFTW
+#include <fftw3.h>
+#endif
 
 namespace striate::driver {
 namespace {
 
-constexpr Shape kShape{37, 53};  // lengths that go to FFTW
+constexpr Shape kShape{37, 53};  // prime lengths, which go to FFTW if it is there
 
 std::vector<float> energy_of(const BankPlan& plan, const Image& image) {
   std::vector<float> maps(plan.filters() * kShape.size());
   energy(plan, image, {maps.data(), plan.filters(), kShape}, {.threads = 2});
   return maps;
-}
-
-std::string wisdom() {
-  const std::unique_ptr<char, decltype(&std::free)> text(fftwf_export_wisdom_to_string(),
-                                                         std::free);
-  return text.get();
-}
-
-// Whether the host's transform of an impulse is flat.
-bool host_transforms(int length, unsigned effort) {
-  std::vector<std::complex<float>> values(length);
-  auto* data = reinterpret_cast<fftwf_complex*>(values.data());
-  fftwf_plan plan = fftwf_plan_dft_1d(length, data, data, FFTW_FORWARD, effort);
-  values.assign(length, 0);
-  values[0] = 1;
-  fftwf_execute(plan);
-  fftwf_destroy_plan(plan);
-  return std::abs(values[1] - 1.F) < 1e-5 && std::abs(values.back() - 1.F) < 1e-5;
 }
 
 TEST_CASE("threads share a plan, a spectrum and an image") {
@@ -53,6 +39,25 @@ TEST_CASE("threads share a plan, a spectrum and an image") {
   std::array<std::future<std::vector<float>>, 8> users;
   for (auto& user : users) user = std::async(std::launch::async, use);
   for (auto& user : users) CHECK((user.get() == alone));
+}
+
+#ifndef STRIATE_NO_FFTW
+std::string wisdom() {
+  const std::unique_ptr<char, decltype(&std::free)> text(fftwf_export_wisdom_to_string(),
+                                                         std::free);
+  return text.get();
+}
+
+// Whether the host's transform of an impulse is flat.
+bool host_transforms(int length, unsigned effort) {
+  std::vector<std::complex<float>> values(length);
+  auto* data = reinterpret_cast<fftwf_complex*>(values.data());
+  fftwf_plan plan = fftwf_plan_dft_1d(length, data, data, FFTW_FORWARD, effort);
+  values.assign(length, 0);
+  values[0] = 1;
+  fftwf_execute(plan);
+  fftwf_destroy_plan(plan);
+  return std::abs(values[1] - 1.F) < 1e-5 && std::abs(values.back() - 1.F) < 1e-5;
 }
 
 TEST_CASE("the host uses its own FFTW") {
@@ -88,9 +93,15 @@ TEST_CASE("the host uses its own FFTW") {
 #endif
   CHECK((energy_of(plan, image) == alone));
 }
+#endif
 
 TEST_CASE("the build describes itself") {
+#ifdef STRIATE_NO_FFTW
+  CHECK(build_info().fftw.empty());
+#else
   CHECK(build_info().fftw == std::string(fftwf_version));
+#endif
+  CHECK(default_threads() <= process_limits().cpus.value_or(kMaxThreads));
   CHECK(default_threads() >= 1);
 }
 

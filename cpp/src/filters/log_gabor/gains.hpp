@@ -1,4 +1,4 @@
-// A log-Gabor filter in the frequency plane: its gain, and the box outside which it has none.
+// A log-Gabor filter in the frequency plane.
 #pragma once
 
 #include <vector>
@@ -9,26 +9,19 @@
 
 namespace striate {
 
-// Signed frequencies from `low` to `high`, in cycles per period. It always includes 0.
-struct Band {
-  Index low = 0;
-  Index high = 0;
-};
-
-struct Filter {
+struct LogGabor {
   float log_frequency;
   float radial;   // the gain is exp(-(radial * log ratio)^2) ...
   float angular;  // ... times exp(-(angular * angle)^2), or cos^2(angular * angle)
   Spread spread;
   bool has_cutoff;
   float log_cutoff;
-  float direction[2][2];  // its angle, mirrored as [ky < 0][kx < 0] is into the first quadrant
-  Band y;
-  Band x;
+  float direction[2][2];  // its angle, as seen from quadrant [ky < 0][kx < 0] folded onto the first
+  Passband passband;
 };
 
 // The bank's filters, on a grid whose two periods are `period`.
-std::vector<Filter> make_filters(const LogGaborBank& bank, Shape period);
+std::vector<LogGabor> make_filters(const LogGaborBank& bank, Shape period);
 
 // Log radius and angle over the first quadrant, up to the Nyquist frequency. Gains follow from
 // these in a dozen operations, which is cheaper than fetching them from memory.
@@ -49,8 +42,8 @@ struct GainKernels {
   // A block for `count` vectors of frequencies along x, with angles from -pi to pi.
   static void fill_row(const float* across, float down, Index count, float* block);
   static void multiply(const float* a, const float* b, Index count, float* out);
-  // Adds weight * gain to one vector of `sums` for each |ky| in [0, count), in one quadrant.
-  static void add_gains(const Filter& filter, float weight, bool negative_y, bool negative_x,
+  // Adds weight * gain to `count` vectors of `sums`, from as many elements of `block`.
+  static void add_gains(const LogGabor& filter, float weight, bool negative_y, bool negative_x,
                         const float* block, Index count, float* sums);
 };
 

@@ -1,4 +1,4 @@
-#include "engine/gain.hpp"
+#include "filters/log_gabor/gains.hpp"
 #include "engine/complex_lanes.hpp"
 #include "runtime/quick_math.hpp"
 
@@ -16,8 +16,8 @@ STRIATE_INLINE Complex polar(Floats x, Floats y) {
 }
 
 template <Spread spread>
-void add(Filter filter, float weight, float direction, const float* block, Index count,
-         float* sums) {
+void add_spread(LogGabor filter, float weight, float direction, const float* block, Index count,
+                float* sums) {
   for (Index k = 0; k < count; ++k) {
     const auto [log_radius, angle] = load_element(block + k * kElement);
     const Floats away = xsimd::abs(angle - Floats(direction));
@@ -73,10 +73,10 @@ void GainKernels<level>::multiply(const float* a, const float* b, Index count,
 }
 
 template <Simd level>
-void GainKernels<level>::add_gains(const Filter& filter, float weight, bool negative_y,
+void GainKernels<level>::add_gains(const LogGabor& filter, float weight, bool negative_y,
                                    bool negative_x, const float* block, Index count, float* sums) {
-  const auto run =
-      filter.spread == Spread::gaussian ? add<Spread::gaussian> : add<Spread::raised_cosine>;
+  const auto run = filter.spread == Spread::gaussian ? add_spread<Spread::gaussian>
+                                                     : add_spread<Spread::raised_cosine>;
   run(filter, weight, filter.direction[negative_y][negative_x], block, count, sums);
 }
 

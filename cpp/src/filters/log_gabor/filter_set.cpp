@@ -1,10 +1,10 @@
-#include "engine/gain.hpp"
-
+// Log-Gabor filters as a FilterSet: where each has gain, and which are mirror partners.
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <numbers>
 
+#include "filters/log_gabor/gains.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
 
@@ -40,9 +40,8 @@ Contour outer_contour(Spread spread, double radial, double angular) {
   return contour;
 }
 
-// Bounds the part of the contour's inside that lies under the Nyquist frequency.
-void bound(Filter& filter, const Contour& contour, double frequency, double direction,
-           Shape period) {
+// The box around what lies inside the contour and under the Nyquist frequency.
+Passband bounding_box(const Contour& contour, double frequency, double direction, Shape period) {
   const double cos = std::cos(direction);
   const double sin = std::sin(direction);
   double low[2] = {};
@@ -59,11 +58,67 @@ void bound(Filter& filter, const Contour& contour, double frequency, double dire
   const auto bins = [](double extent, Index length) {  // 1% covers the gaps between the points
     return std::min(length / 2, static_cast<Index>(1.01 * extent * static_cast<double>(length)));
   };
-  filter.y = {-bins(-low[0], period.rows), bins(high[0], period.rows)};
-  filter.x = {-bins(-low[1], period.columns), bins(high[1], period.columns)};
+  return {{-bins(-low[0], period.rows), bins(high[0], period.rows)},
+          {-bins(-low[1], period.columns), bins(high[1], period.columns)}};
+}
+
+class LogGaborSet final : public FilterSet {
+ public:
+  LogGaborSet(const LogGaborBank& settings, Shape image, const Execution& execution)
+      : FilterSet(image, settings.boundary),
+        bank_(settings),
+        filters_(make_filters(settings, period())),
+        polar_(period(), execution) {}
+
+  [[nodiscard]] const LogGaborBank& bank() const { return bank_; }
+  [[nodiscard]] int count() const override { return bank_.filters(); }
+  [[nodiscard]] Passband passband(int filter) const override { return filters_[filter].passband; }
+
+  void add_gains(int filter, float weight, FrequencyBlock block, View<float> sums) const override {
+    const float* polar = polar_.block(block.x) + 2 * sums.columns * block.y;
+    dispatch<GainKernels>([&](auto kernels) {
+      kernels.add_gains(filters_[filter], weight, block.negative_y, block.negative_x, polar,
+                        sums.rows, sums.data);
+    });
+  }
+
+  // Mirroring turns the angle t into pi - t. That of orientation 0 is not in the bank.
+  [[nodiscard]] int mirror_partner(int filter) const override {
+    const int orientation = filter % bank_.orientations;
+    const int partner = filter + bank_.orientations - 2 * orientation;
+    return orientation == 0 || partner == filter ? -1 : partner;
+  }
+
+  [[nodiscard]] Index bytes() const override {
+    return polar_.values.bytes() + count() * Index{sizeof(LogGabor)};
+  }
+
+ private:
+  LogGaborBank bank_;
+  std::vector<LogGabor> filters_;
+  PolarGrid polar_;
+};
+
+std::shared_ptr<const FilterSet> log_gabor_set(const LogGaborBank& bank, Shape shape,
+                                               const Execution& execution) {
+  validate(bank);
+  return std::make_shared<const LogGaborSet>(bank, shape, execution);
 }
 
 }  // namespace
+
+BankPlan::BankPlan(const LogGaborBank& bank, Shape shape, const Execution& execution)
+    : BankPlan(log_gabor_set(bank, shape, execution)) {}
+
+BankPlan BankPlan::sampled(const LogGaborBank& bank, Shape shape, const Execution& execution) {
+  return sampled(log_gabor_set(bank, shape, execution));
+}
+
+const LogGaborBank& BankPlan::bank() const {
+  const auto* set = dynamic_cast<const LogGaborSet*>(&filter_set());
+  if (set == nullptr) refuse("the plan was not made from a log-Gabor bank");
+  return set->bank();
+}
 
 void validate(const LogGaborBank& bank) {
   require(!bank.wavelengths.empty(), "a bank needs at least one wavelength");
@@ -80,14 +135,14 @@ void validate(const LogGaborBank& bank) {
   if (bank.cutoff) require_within("cutoff", *bank.cutoff, 0.001, 1);
 }
 
-std::vector<Filter> make_filters(const LogGaborBank& bank, Shape period) {
+std::vector<LogGabor> make_filters(const LogGaborBank& bank, Shape period) {
   const double half_maximum = std::sqrt(std::numbers::ln2);
   const double radial = half_maximum / (bank.bandwidth_octaves * std::numbers::ln2 / 2);
   const double angular =
       (bank.spread == Spread::gaussian ? half_maximum : pi / 4) / (bank.degrees() * pi / 360);
   const Contour contour = outer_contour(bank.spread, radial, angular);
 
-  std::vector<Filter> filters;
+  std::vector<LogGabor> filters;
   filters.reserve(bank.filters());
   for (const double wavelength : bank.wavelengths) {
     for (int orientation = 0; orientation < bank.orientations; ++orientation) {
@@ -101,9 +156,7 @@ std::vector<Filter> make_filters(const LogGaborBank& bank, Shape period) {
                          .log_cutoff = narrow(std::log(bank.cutoff.value_or(1))),
                          .direction = {{narrow(direction), narrow(pi - direction)},
                                        {narrow(-direction), narrow(direction - pi)}},
-                         .y = {},
-                         .x = {}});
-      bound(filters.back(), contour, 1 / wavelength, direction, period);
+                         .passband = bounding_box(contour, 1 / wavelength, direction, period)});
     }
   }
   return filters;
