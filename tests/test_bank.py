@@ -8,6 +8,7 @@ import pytest
 
 import peers
 import striate
+from oracles import log_gabor
 from striate import LogGaborBank, _plans
 
 BOUNDARIES = ("reflect", "periodic")
@@ -38,7 +39,7 @@ def worst_error():
         for boundary in BOUNDARIES:
             bank = LogGaborBank(*settings.values(), boundary=boundary)
             for image in rng.random(shape), brownian(rng, shape):
-                exact = peers.exact_responses(image, boundary, **settings)
+                exact = log_gabor.exact_responses(image, boundary, **settings)
                 worst = max(worst, error(bank.responses(image), exact))
                 worst = max(worst, error(bank.energy(image), np.abs(exact)))
     return worst
@@ -55,14 +56,14 @@ def test_large_awkward_image(boundary, rng):
     settings = {"wavelengths": (3, 48), "orientations": 3, "octaves": 1.2, "degrees": 15.0}
     image = brownian(rng, (1031, 600))
     found = LogGaborBank(*settings.values(), boundary=boundary).responses(image)
-    assert error(found, peers.exact_responses(image, boundary, **settings)) < 1e-4
+    assert error(found, log_gabor.exact_responses(image, boundary, **settings)) < 1e-4
 
 
 def test_single_frequencies_across_the_passband(rng):
     """One cosine has nothing to hide an error behind."""
     shape = (74, 120)
     y, x = np.indices(shape)
-    gains, bank = peers.transfer(shape), LogGaborBank(boundary="periodic")
+    gains, bank = log_gabor.transfer(shape), LogGaborBank(boundary="periodic")
     for ky, kx in [(37, 60), (0, 60), (0, 1), (1, 0), *rng.integers(1, 38, (25, 2))]:
         image = np.cos(2 * np.pi * (ky * y / shape[0] + kx * x / shape[1]))
         assert error(bank.responses(image), np.fft.ifft2(np.fft.fft2(image) * gains)) < 1e-4
@@ -70,7 +71,7 @@ def test_single_frequencies_across_the_passband(rng):
 
 @pytest.mark.parametrize("shape", [(1, 1), (8, 8), (31, 48)])
 def test_transfer(shape):
-    assert np.abs(LogGaborBank().transfer(shape) - peers.transfer(shape)).max() < 1e-5
+    assert np.abs(LogGaborBank().transfer(shape) - log_gabor.transfer(shape)).max() < 1e-5
 
 
 def test_agrees_with_pyfftw(rng):
@@ -85,7 +86,7 @@ def test_agrees_with_diplib(rng):
     spectrum[64] = spectrum[:, 64] = 0  # DIPlib has another rule for the Nyquist bins
     image = np.fft.ifft2(spectrum).real.astype(np.float32)
     bank = LogGaborBank(bandwidth_degrees=27.2, boundary="periodic")
-    sigma = bank.bandwidth_octaves * np.log(2) / peers.FWHM
+    sigma = bank.bandwidth_octaves * np.log(2) / log_gabor.FWHM
     theirs = dip.LogGaborFilterBank(image, list(bank.wavelengths), float(np.exp(-sigma)), 12)
     theirs = np.abs(np.asarray(theirs)).reshape(*image.shape, 5, 12).transpose(2, 3, 0, 1)
     assert error(bank.energy(image), theirs[:, -np.arange(12)]) < 0.005  # its angles run backwards

@@ -9,7 +9,7 @@ import scipy.fft
 import skimage.data
 from scipy.ndimage import gaussian_filter1d
 
-from jet_peers import scipy_jet
+from oracles.jets import scipy_jet
 from striate import basic_image_features, gtt, jet
 from striate.jets import derivative_orders
 

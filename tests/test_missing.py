@@ -60,6 +60,15 @@ def test_a_fill_outside_the_mask_changes_no_statistic(fill):
     assert edges[1][FAR].mean() == pytest.approx(edges[0][FAR].mean(), rel=0.03)
 
 
+@pytest.mark.parametrize("name", MAPS)
+@pytest.mark.parametrize(("fill", "shown"), [(-9999, "-9999"), (-3.4e38, r"-3.4e\+38")])
+def test_an_undeclared_code_is_named(name, fill, shown):
+    with pytest.raises(ValueError, match=f"{shown}.*no-data"):
+        MAPS[name](holed(fill))
+    clipped = np.clip(20000 * NOISE, -32768, 32767).astype(np.int16)
+    assert np.isfinite(MAPS[name](clipped)).all()
+
+
 def test_a_real_background_is_still_seen():
     image = np.where(KNOWN, RELIEF, 2 * RELIEF)
     assert fill_missing(image, KNOWN)[1] is None

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from skimage import data
 
-import peers
+from oracles.log_gabor import exact_responses
 from striate import LogGaborBank
 
 STATISTICS = {
@@ -36,7 +36,7 @@ def test_matches_pooling_the_exact_maps(boundary, cell, masked, rng):
     found = LogGaborBank(boundary=boundary).pooled_energy(
         image, cell, mask=mask if masked else None, statistic=list(STATISTICS)
     )
-    energy = np.abs(peers.exact_responses(image, boundary))
+    energy = np.abs(exact_responses(image, boundary))
     for statistic, reduce in zip(found, STATISTICS.values(), strict=True):
         expected = pooled_exactly(energy, cell, mask, reduce)
         np.testing.assert_allclose(statistic, expected, rtol=1e-3, atol=1e-4 * energy.max())

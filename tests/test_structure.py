@@ -6,7 +6,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
-from jet_peers import numpy_bifs, scipy_jet, searched_classes
+from oracles.jets import numpy_bifs, scipy_jet, searched_classes
 from striate import basic_image_features, bif
 from striate.gtt import classify, plot_classes
 
@@ -140,7 +140,7 @@ def test_bad_models_are_refused():
 def test_other_instruction_sets_agree(python, level):
     code = """
 import numpy as np, striate
-from jet_peers import numpy_bifs, scipy_jet, searched_classes
+from oracles.jets import numpy_bifs, scipy_jet, searched_classes
 from striate.gtt import classify
 image = np.random.default_rng(0).random((67, 99))
 for sigma in (1.5, 5, 31):

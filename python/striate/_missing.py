@@ -60,7 +60,9 @@ def fill_missing(
                 filled = pixels.copy() if filled is pixels else filled
                 for channel in _channels(filled[index]):
                     _fill_channel(channel, real, name, threads)
-            if last_round or not _drop_stuck(filled[index], real, threads):
+            if last_round or not _grey.drop_stuck_pixels(
+                filled[index], real.view(np.uint8), thread_count(threads)
+            ):
                 break
     return (pixels, None) if filled is pixels else (filled, present)
 
@@ -138,8 +140,3 @@ def _fill_channel(
     _grey.fill_missing(membrane, real.view(np.uint8), thread_count(threads))
     gaps = level + scale * membrane[~real].astype(np.float64)
     channel[~real] = gaps.round() if channel.dtype.kind == "u" else gaps
-
-
-def _drop_stuck(image: NDArray[Any], real: NDArray[np.bool_], threads: int | None) -> bool:
-    marks, count = real.view(np.uint8), thread_count(threads)
-    return sum(_grey.drop_stuck_pixels(each, marks, count) for each in _channels(image)) > 0
