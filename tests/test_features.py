@@ -17,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
 import striate
-from peers import exact_responses
+from oracles.log_gabor import exact_responses
 from striate.features import Extractor, FeatureTransformer, write_features
 from striate.features._memory import room_for
 

@@ -29,6 +29,9 @@ _SUMMARY_SECONDS = 300  # the summaries of a table are written within this time 
 class Outputs:
     """The files that a job will write. Making one checks them; write them in its ``with`` block.
 
+    A file that is an input, or not the job's to replace, raises `ValueError`. One that could not be
+    written raises `OSError`.
+
     Parameters
     ----------
     files : iterable of path
@@ -53,25 +56,6 @@ class Outputs:
         after Striate 0.1.0, the dates of its journal and settings tell which files are the job's.
     record : path, optional
         The file or folder to keep the record beside, in place of the first file.
-
-    Raises
-    ------
-    ValueError
-        If a file is an input, or is not the job's to replace.
-    OSError
-        If a file could not be written.
-
-    Examples
-    --------
-    >>> import tempfile
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     for run in "first", "second":
-    ...         with Outputs([note := Path(folder, "note.txt")], job="notes"):
-    ...             _ = note.write_text(run)
-    ...     _ = note.write_text("edited")
-    ...     Outputs([note], job="notes")
-    Traceback (most recent call last):
-    ValueError: ...note.txt has changed since Striate wrote it; ...
     """
 
     def __init__(

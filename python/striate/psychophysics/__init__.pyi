@@ -1,3 +1,4 @@
+from ._scoring import FEWEST_TARGETS as FEWEST_TARGETS
 from ._scoring import Agreement as Agreement
 from ._scoring import agreement as agreement
 from ._scoring import fraction_correct as fraction_correct
