@@ -9,7 +9,8 @@ import numpy as np
 import skimage.data
 from scipy.ndimage import gaussian_filter, map_coordinates
 
-from peers import transfer
+import paths  # noqa: F401
+from oracles.log_gabor import transfer
 
 SIDE = 256
 _Y, _X = np.mgrid[:SIDE, :SIDE].astype(float)

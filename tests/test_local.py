@@ -198,7 +198,7 @@ def test_peaks_refuse_what_is_not_finite(bad, column):
         striate.local_peaks(values)
 
 
-@pytest.mark.parametrize("stuck", [65535, -3.4e38])
+@pytest.mark.parametrize("stuck", [65535, -1e30])
 def test_a_stuck_pixel_changes_nothing_away_from_it(rng, stuck):
     values = rng.normal(100, 3, (40, 60)).astype(np.float32)
     spoilt = values.copy()

@@ -21,7 +21,7 @@ def test_it_writes_pictures_arrays_and_a_figure(scene, tmp_path):
     out = tmp_path / "new" / "folder"
     assert patterns(scene, out) == 0
     endings = ["-pattern-0.png", "-pattern-1.png", "-patterns.npz", "-patterns.png"]
-    assert sorted(path.name for path in out.iterdir()) == [scene.stem + e for e in endings]
+    assert sorted(path.name for path in out.glob("[!.]*")) == [scene.stem + e for e in endings]
     saved = np.load(out / f"{scene.stem}-patterns.npz")["patterns"]
     np.testing.assert_allclose(saved, rgff.decompose(io.imread(scene)).patterns, atol=1e-6)
     picture = io.imread(out / f"{scene.stem}-pattern-1.png")
@@ -37,10 +37,18 @@ def test_earlier_results_are_replaced_only_when_asked_and_then_wholly(scene, tmp
     assert not list(tmp_path.glob("*-pattern-*"))
 
 
+def test_a_rerun_replaces_its_own_files_but_no_others(scene, tmp_path, capsys):
+    out = tmp_path / "out"
+    assert patterns(scene, out) == patterns(scene, out) == 0
+    (picture := out / f"{scene.stem}-pattern-0.png").write_bytes(b"retouched")
+    assert patterns(scene, out) == 2
+    assert picture.name in capsys.readouterr().err and picture.read_bytes() == b"retouched"
+
+
 def test_mistakes_get_a_message(scene, tmp_path, capsys):
     for arguments, message in (
         ((tmp_path / "missing.png", tmp_path), "missing.png"),
-        ((scene, scene), "takes a folder"),
+        ((scene, scene), "needs a folder"),
         ((scene, tmp_path, "--features", "hue"), "one or more of"),
         ((scene, tmp_path, "--wavelengths", "1"), "wavelength"),
     ):

@@ -8,7 +8,7 @@ import skimage.data
 import striate
 import superpositions as scenes
 from oracles import rgff as oracle
-from peers import exact_responses
+from oracles.log_gabor import exact_responses
 from striate.rgff import FEATURES, Decomposition, decompose
 
 METHODS = pytest.mark.parametrize("method", ["default", "published"])
@@ -230,6 +230,31 @@ def test_tiny_and_degenerate_images_are_finite(rng, shape, method):
         result = decompose(image, method=method, features=FEATURES)
         assert np.isfinite(result.distances).all()
         np.testing.assert_allclose(result.patterns.sum(axis=0) + result.residual, image, atol=1e-4)
+
+
+@METHODS
+def test_a_stuck_pixel_stays_in_the_residual(method):
+    image, sources = scenes.two_shapes(1)
+    stuck = image.copy()
+    stuck[5, 5] = 300
+    clean, result = (decompose(one, method=method) for one in (image, stuck))
+    assert scenes.separation(result.patterns, sources) > 0.99 * scenes.separation(
+        clean.patterns, sources
+    )
+    np.testing.assert_allclose(result.patterns.sum(axis=0) + result.residual, stuck, atol=1e-5)
+
+
+@pytest.mark.parametrize("fill", [-9999, np.nan])
+def test_missing_pixels_make_no_edge(fill):
+    image, sources = scenes.two_shapes(1)
+    missing = np.indices(image.shape).sum(axis=0) < 60
+    holed = np.where(missing, np.float32(fill), image)
+    result = decompose(np.ma.MaskedArray(holed, missing))
+    assert len(result.patterns) == 2 and scenes.separation(result.patterns, sources) > 0.98
+    np.testing.assert_array_equal(np.isnan(result.residual), missing)
+    assert result.plot().axes
+    with pytest.raises(ValueError, match=r"no-data|NaN"):
+        decompose(np.where(np.indices(image.shape)[1] < 30, np.float32(fill), image))
 
 
 def test_types_and_colour_follow_the_conventions():

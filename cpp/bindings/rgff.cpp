@@ -48,7 +48,7 @@ void define_results(py::module_& area) {
       .def_readonly("count", &Clusters::count);
 }
 
-const Area kRgff("rgff", [](py::module_& area) {
+const Area rgff_area("rgff", [](py::module_& area) {
   define_results(area);
   area.attr("MAX_FILTERS") = kMaxBankFilters;
   area.def("scan_filters", threaded<Spectrum, Options>(scan_filters));

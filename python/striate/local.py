@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from striate._arguments import checked
 from striate._arrays import as_image, as_numbers, thread_count
 from striate._core import local as _local
 
@@ -68,6 +69,7 @@ def _as_points(points: ArrayLike) -> NDArray[np.intp]:
     return np.array(array, np.intp, order="C")
 
 
+@checked
 def local_peaks(values: ArrayLike, *, threads: int | None = None) -> NDArray[np.intp]:
     """Find the pixels that are higher than their 8 neighbours.
 
@@ -92,6 +94,7 @@ def local_peaks(values: ArrayLike, *, threads: int | None = None) -> NDArray[np.
     return _local.peaks(_as_map(values), thread_count(threads))
 
 
+@checked
 def distance_to_minimum(
     values: ArrayLike, points: ArrayLike, *, threads: int | None = None
 ) -> NDArray[np.float64]:
@@ -117,6 +120,7 @@ def distance_to_minimum(
     return _local.distance_to_minimum(_as_map(values), _as_points(points), thread_count(threads))
 
 
+@checked
 def disk_statistics(
     values: ArrayLike, points: ArrayLike, radii: ArrayLike, *, threads: int | None = None
 ) -> DiskStatistics:

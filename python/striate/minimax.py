@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from striate._arguments import checked
 from striate._arrays import as_numbers, thread_count
 from striate._core import minimax as _minimax
 from striate._memory import require_memory
@@ -38,6 +39,7 @@ def _as_distances(distances: ArrayLike) -> NDArray[np.float64]:
     return np.require(array, np.float64, ["C", "A"])
 
 
+@checked
 def minimax_distances(distances: ArrayLike, *, threads: int | None = None) -> NDArray[np.float64]:
     """For each pair, find the least over all paths of the path's longest step.
 
@@ -62,6 +64,7 @@ def minimax_distances(distances: ArrayLike, *, threads: int | None = None) -> ND
     return _minimax.distances(_as_distances(distances), thread_count(threads))
 
 
+@checked
 def minimax_clusters(
     distances: ArrayLike,
     *,

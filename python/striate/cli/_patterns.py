@@ -9,7 +9,7 @@ import argparse
 import glob
 from pathlib import Path
 
-from striate.cli._files import add_image_arguments, check_folder
+from striate.cli._files import add_image_arguments, add_overwrite_argument, folder_outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--wavelengths", nargs="+", type=float, metavar="PIXELS", help="default: 3 6 12 24 48")
     add("--seed", type=int, default=0, help="for the published method")
     add("--threads", type=int, help="default: every CPU")
-    add("--overwrite", action="store_true", help="replace earlier results of the same name")
+    add_overwrite_argument(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -35,23 +35,21 @@ def run(args: argparse.Namespace) -> int:
     arrays, figure = (args.out / f"{name}-patterns{suffix}" for suffix in (".npz", ".png"))
     numbered = args.out.glob(f"{glob.escape(name)}-pattern-*.png")
     earlier = [path for path in numbered if path.stem.removeprefix(f"{name}-pattern-").isdigit()]
-    check_folder(args.out, [figure, arrays, *earlier], [args.image], args.overwrite)
 
-    result = rgff.decompose(
-        io.read_pixels(args.image, page=args.page, channel=args.channel),
-        features=args.features,
-        method=args.method,
-        bank=LogGaborBank(args.wavelengths) if args.wavelengths else LogGaborBank(),
-        seed=args.seed,
-        threads=args.threads,
-    )
-
-    result.save(arrays)
-    pictures = [args.out / f"{name}-pattern-{label}.png" for label in range(len(result.patterns))]
-    for path, pattern in zip(pictures, result.patterns, strict=True):
-        io.write_png(path, grey_pattern(pattern))
-    write_figure(figure, result.plot, dpi=130)
-    for stale in set(earlier) - set(pictures):
-        stale.unlink()
+    with folder_outputs(args, [figure, arrays, *earlier], [args.image], stale=earlier) as outputs:
+        result = rgff.decompose(
+            io.read_pixels(args.image, page=args.page, channel=args.channel),
+            features=args.features,
+            method=args.method,
+            bank=LogGaborBank(args.wavelengths) if args.wavelengths else LogGaborBank(),
+            seed=args.seed,
+            threads=args.threads,
+        )
+        pictures = [args.out / f"{name}-pattern-{k}.png" for k in range(len(result.patterns))]
+        outputs.add(pictures)
+        result.save(arrays)
+        for path, pattern in zip(pictures, result.patterns, strict=True):
+            io.write_png(path, grey_pattern(pattern))
+        write_figure(figure, result.plot, dpi=130)
     print(f"{result}\nwrote {figure}, {arrays.name} and one PNG per pattern")
     return 0

@@ -99,7 +99,10 @@ def draw_decomposition(
     grid = figure.add_gridspec(2 * bands, columns, height_ratios=[tall, 0.8] * bands)
     if shown < len(patterns):
         figure.suptitle(f"the strongest {shown} of {len(patterns)} patterns")
-    spectrum, reach = _spectrum(image, bank), float(_radius(np.array(0.5), bank))
+    spectrum, reach = (
+        _spectrum(np.nan_to_num(image, nan=np.nanmean(image)), bank),
+        float(_radius(np.array(0.5), bank)),
+    )
 
     for label in range(-1, shown):
         band, column = divmod(label + 1, columns)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from striate._arguments import checked
 from striate.bank import LogGaborBank
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ _KIND, _VERSION = "decomposition", 1
 _ARRAYS = ("patterns", "residual", "labels", "distances")
 
 
+@checked
 @dataclass(frozen=True, eq=False, repr=False)
 class Decomposition:
     """An image's visual patterns. With the residual, they sum to the grey image.
@@ -26,7 +28,8 @@ class Decomposition:
     patterns : (n, H, W) float32 ndarray
         In the image's units, the strongest first.
     residual : (H, W) float32 ndarray
-        The mean, the coarsest shading, and whatever only inactive filters pass.
+        The mean, the coarsest shading, and whatever only inactive filters pass. NaN where the
+        image was masked.
     labels : (scales, orientations) ndarray
         Each filter's pattern, or -1 if it is inactive.
     distances : (active, active) ndarray

@@ -6,16 +6,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from striate._arguments import checked
 from striate._arrays import as_image, output, split_shape, thread_count
 from striate._core import rgff as stages
 from striate._core.bank import Spectrum
 from striate._memory import require_memory
+from striate._missing import fill_missing
 from striate.bank import LogGaborBank
 from striate.minimax import Method
 from striate.rgff._decomposition import Decomposition
 from striate.rgff._options import as_options, feature_names
 
 DEFAULT_BANK = LogGaborBank()
+LUMINANCE = (0.2126, 0.7152, 0.0722)
 _BYTES_PER_PIXEL = 80  # the plan, the spectrum and the workspaces
 
 
@@ -37,6 +40,22 @@ def attend(
     return activity, stages.measure_features(spectrum, fixations, options, threads)
 
 
+def _set_aside(
+    image: ArrayLike,
+    missing: NDArray[np.bool_],
+    patterns: NDArray[np.float32],
+    residual: NDArray[np.float32],
+) -> None:
+    """Take filled pixels out of the patterns. The residual gets a stuck value, or else NaN."""
+    values = as_image(np.ma.getdata(image))[missing]
+    values = values / (np.iinfo(values.dtype).max if values.dtype.kind == "u" else 1)
+    masked = np.ma.getmaskarray(image)[missing]
+    values = np.where(masked, np.nan, values)
+    patterns[:, missing] = 0
+    residual[missing] = values @ LUMINANCE if values.ndim == 2 else values
+
+
+@checked
 def decompose(
     image: ArrayLike,
     *,
@@ -52,7 +71,8 @@ def decompose(
     Parameters
     ----------
     image : (H, W) or (H, W, 3) array_like
-        Colour becomes luminance. Gain and offset do not change the grouping.
+        Colour becomes luminance. Gain and offset do not change the grouping. Masked and stuck
+        pixels belong to no pattern.
     features : names, optional
         What filters are compared by: any of "phase", "energy", "std", "contrast" and "entropy"
         (the paper's T1-T5). The default is "energy" alone; for the published method, all five.
@@ -82,7 +102,8 @@ def decompose(
     True
     """
     options = as_options(features, method, exponent, seed)
-    pixels, count = as_image(image), thread_count(threads)
+    filled, present = fill_missing(image, stuck=True, threads=threads)
+    pixels, count = as_image(filled), thread_count(threads)
 
     spectrum = spectrum_of(pixels, bank, threads)
     activity, table = attend(spectrum, options, count)
@@ -90,10 +111,13 @@ def decompose(
     clusters = stages.cluster_filters(activity, distances, options, count)
     patterns = output(None, (clusters.count, *pixels.shape[:2]), np.float32, pixels)
     stages.synthesise_patterns(spectrum, clusters, patterns, count)
+    residual = stages.residual(pixels, patterns, count)
+    if present is not None:
+        _set_aside(image, ~present, patterns, residual)
 
     return Decomposition(
         patterns=patterns,
-        residual=stages.residual(pixels, patterns, count),
+        residual=residual,
         labels=clusters.labels.reshape(bank.shape),
         distances=distances.values,
         bank=bank,
