@@ -60,6 +60,22 @@ function(striate_export_only target)
   endif()
 endfunction()
 
+# Under STRIATE_UNITY, compiles the sources of each layer (a folder of cpp/src) as one file, which
+# reads the heavy headers once. Names local to a file must therefore be unique within its layer.
+function(striate_unite target)
+  if(NOT STRIATE_UNITY)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  # GCC takes an included source file for a header, and warns about its anonymous namespace.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  foreach(source IN LISTS ARGN)
+    file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR}/cpp ${source})
+    string(REGEX REPLACE "^(src/)?([a-z_]+)/.*" "\\2" layer ${path})
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${layer})
+  endforeach()
+endfunction()
+
 function(striate_add_kernels target)
   # The baseline comes first: of an inline function's copies, linkers keep the first.
   set(levels baseline)
@@ -83,6 +99,7 @@ function(striate_add_kernels target)
     target_compile_options(${objects} PRIVATE ${STRIATE_FLAGS_${level}})
     target_compile_options(${objects} PRIVATE ${STRIATE_FLAGS_fuse})
     striate_compile_options(${objects})
+    striate_unite(${objects} ${ARGN})
     if(STRIATE_PRECOMPILE)
       target_precompile_headers(${objects} PRIVATE cpp/src/runtime/simd.hpp)
       # GCC drops that header's diagnostic pragmas when it precompiles it.

@@ -65,6 +65,8 @@ def test_a_fill_outside_the_mask_changes_no_statistic(fill):
 def test_an_undeclared_code_is_named(name, fill, shown):
     with pytest.raises(ValueError, match=f"{shown}.*no-data"):
         MAPS[name](holed(fill))
+    with pytest.raises(ValueError, match="no-data"):
+        fill_missing(holed(fill), stuck=True)
     clipped = np.clip(20000 * NOISE, -32768, 32767).astype(np.int16)
     assert np.isfinite(MAPS[name](clipped)).all()
 

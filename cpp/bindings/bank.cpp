@@ -42,7 +42,7 @@ void pool(const BankPlan& plan, const py::array& batch, std::pair<Index, Index> 
   });
 }
 
-const Area area("bank", [](py::module_& module) {
+const Area bank_area("bank", [](py::module_& module) {
   py::class_<LogGaborBank>(module, "Bank")
       .def(py::init(&make_bank))
       .def(

@@ -46,6 +46,11 @@ View<T> to_mutable_view(Array<T>& matrix) {
   return {matrix.mutable_data(), to_view(matrix).shape()};
 }
 
+template <class T>
+Array<T> to_array(const std::vector<T>& values) {
+  return Array<T>(std::ssize(values), values.data());
+}
+
 // The last two axes are a plane; all others count planes.
 template <class T>
 Stack<T> to_mutable_stack(Array<T>& planes) {

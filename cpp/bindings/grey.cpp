@@ -17,7 +17,7 @@ py::tuple centre(const py::array& image, const std::optional<Array<bool>>& mask,
   return py::make_tuple(centred, levels.scale, levels.deviation);
 }
 
-void fill(Array<float> image, const Array<std::uint8_t>& present, int threads) {
+void fill_in_place(Array<float> image, const Array<std::uint8_t>& present, int threads) {
   const View<float> pixels = to_mutable_view(image);
   const View<const std::uint8_t> marks = to_view(present);
   released(threads, [&](const Execution& execution) { fill_missing(pixels, marks, execution); });
@@ -33,7 +33,7 @@ Index drop_stuck(const py::array& image, Array<std::uint8_t> present, int thread
 
 const Area grey_area("grey", [](py::module_& area) {
   area.def("centre", centre);
-  area.def("fill_missing", fill, py::arg("image").noconvert(), py::arg("present"),
+  area.def("fill_missing", fill_in_place, py::arg("image").noconvert(), py::arg("present"),
            py::arg("threads"));
   area.def("drop_stuck_pixels", drop_stuck, py::arg("image"), py::arg("present").noconvert(),
            py::arg("threads"));

@@ -6,11 +6,6 @@ namespace striate::python {
 namespace {
 
 template <class T>
-Array<T> to_array(const std::vector<T>& values) {
-  return Array<T>(std::ssize(values), values.data());
-}
-
-template <class T>
 py::tuple find(const std::vector<Array<T>>& pieces, double pessimism, double shrinkage, int starts,
                const Array<double>& metric, double tolerance, int max_iterations, int threads) {
   const std::vector<View<const T>> views = to_views(pieces);

@@ -9,11 +9,6 @@ namespace {
 using namespace py::literals;
 using namespace rgff;
 
-template <class T>
-Array<T> to_array(const std::vector<T>& values) {
-  return Array<T>(std::ssize(values), values.data());
-}
-
 // Binds stage(arguments..., execution) as a function that ends with a thread count.
 template <class... Arguments, class Stage>
 auto threaded(Stage stage) {

@@ -35,7 +35,7 @@ void store(Stack<const double> patch, Mask target, const Region& region, void* p
   }
 }
 
-void paint(py::array& scene, const Marks& marks, const HeldViewing& held, int threads) {
+void paint_target(py::array& scene, const Marks& marks, const HeldViewing& held, int threads) {
   if ((scene.flags() & py::array::c_style) == 0)
     throw py::value_error("expected a contiguous copy");
   void* pixels = scene.mutable_data();
@@ -153,7 +153,7 @@ void define_target(py::module_& module) {
     const Region region = bounding_region(to_mask(marks));
     return py::make_tuple(region.top, region.left, region.shape.rows, region.shape.columns);
   });
-  module.def("paint_out", paint);
+  module.def("paint_out", paint_target);
   module.def("changed_mask", changes);
   module.def("gabrat", edge_ratio);
   module.def("distinctness_parts", parts);

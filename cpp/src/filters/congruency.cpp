@@ -130,7 +130,7 @@ void measure(const BankPlan& plan, const Image& image, const CongruencySettings&
   const LogGaborBank& bank = plan.bank();
   const Shape shape = plan.shape();
   require(image.shape == shape, "the image is ", image.shape, ", but the plan is for ", shape);
-  require_finite(image, execution);
+  survey(image, execution);  // for its checks, before a no-data code can pass for stuck pixels
   const UsualValues usual(image, settings.mask, execution);
   const Spectrum spectrum = tamed_spectrum(plan, image, usual, execution);
   CongruencyTerms terms{};

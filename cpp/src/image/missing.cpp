@@ -15,7 +15,7 @@ void fill_missing(View<float> image, View<const std::uint8_t> present, const Exe
 
 Index drop_stuck_pixels(const Image& image, View<std::uint8_t> present,
                         const Execution& execution) {
-  require_finite(image, execution);
+  survey(image, execution);  // for its checks, before a no-data code can pass for stuck pixels
   require_mask(present, image.shape);
   const List<Index> stuck = find_stuck_pixels(image, {image, present, execution}, execution);
   for (const Index at : stuck) present(at / present.columns, at % present.columns) = 0;

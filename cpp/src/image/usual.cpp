@@ -119,14 +119,14 @@ List<Index> find_stuck_pixels(const Image& image, const UsualValues& usual,
   const auto excess = [&](double value) { return std::max(usual.low - value, value - usual.high); };
   const auto is_isolated = [&](Index y, Index x, double own) {
     int ordinary = 0;
-    for (const auto& [down, across] : {std::pair(-1, 0), {1, 0}, {0, -1}, {0, 1}}) {
+    for (Index i = 0; i < 9; ++i) {
       double neighbour = 0;
-      read_grey(image, mirrored(y + down, image.shape.rows),
-                mirrored(x + across, image.shape.columns), 1, &neighbour);
+      read_grey(image, mirrored(y + i / 3 - 1, image.shape.rows),
+                mirrored(x + i % 3 - 1, image.shape.columns), 1, &neighbour);
       if (excess(neighbour) > own) return false;  // the flank of a brighter spot
       if (excess(neighbour) <= usual.span()) ++ordinary;
     }
-    return ordinary >= 2;
+    return ordinary >= 5;
   };
   const Index columns = image.shape.columns;
   const Buffer<double> row(columns);

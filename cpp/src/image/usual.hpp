@@ -28,7 +28,7 @@ struct UsualValues {
 };
 
 // Stuck pixels, as row * columns + column. Such a pixel lies more than four spans outside the usual
-// range, while two or more of its four neighbours are within one: no lens makes so sharp a point.
+// range, while most of its eight neighbours are within one: no lens makes so sharp a point.
 List<Index> find_stuck_pixels(const Image& image, const UsualValues& usual,
                               const Execution& execution);
 

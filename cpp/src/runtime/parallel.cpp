@@ -149,7 +149,7 @@ class Pool {
       auto lock = acquire();
       if (std::exchange(released, releases_) != releases_) {
         lock.unlock();
-        release_own_workspaces();
+        free_idle_blocks();
         continue;
       }
       Loop* loop = open_;
@@ -189,7 +189,7 @@ Cancelled::Cancelled() : std::runtime_error("the call was cancelled") {}
 Cancelled::~Cancelled() = default;
 
 void release_workspaces() {
-  release_own_workspaces();
+  free_idle_blocks();
   Pool::instance().release_workspaces();
 }
 

@@ -68,8 +68,6 @@ void* allocate_block(std::size_t size, [[maybe_unused]] std::size_t used) {
 
 void free_block(void* block) { ::operator delete(block, std::align_val_t{kAlignment}); }
 
-thread_local std::unique_ptr<IdleWorkspace> idle;
-
 }  // namespace
 
 void* take_block(std::size_t bytes) {
@@ -98,27 +96,6 @@ void free_idle_blocks() noexcept {
   for (Shelf& shelf : shelves) {
     while (shelf.idle != nullptr) free_block(std::exchange(shelf.idle, shelf.idle->next));
   }
-}
-
-std::unique_ptr<IdleWorkspace> take_workspace(const void* kind) {
-  for (auto* link = &idle; *link; link = &(*link)->next) {
-    if ((*link)->kind == kind) {
-      auto found = std::move(*link);
-      *link = std::move(found->next);
-      return found;
-    }
-  }
-  return nullptr;
-}
-
-void return_workspace(std::unique_ptr<IdleWorkspace> workspace) noexcept {
-  workspace->next = std::move(idle);
-  idle = std::move(workspace);
-}
-
-void release_own_workspaces() {
-  idle.reset();
-  free_idle_blocks();
 }
 
 }  // namespace striate

@@ -70,42 +70,4 @@ struct Recycler {
 template <class T>
 using List = std::vector<T, Recycler<T>>;
 
-// A workspace that no call is using, in its thread's list.
-struct IdleWorkspace {
-  virtual ~IdleWorkspace() = default;
-  const void* kind = nullptr;
-  std::unique_ptr<IdleWorkspace> next;
-};
-
-std::unique_ptr<IdleWorkspace> take_workspace(const void* kind);
-void return_workspace(std::unique_ptr<IdleWorkspace> workspace) noexcept;
-void release_own_workspaces();
-
-// Borrows this thread's `Workspace` (any struct of buffers), so that a repeated call allocates
-// nothing. Nested leases get distinct ones. Lease on the calling thread, and keep one slot per
-// worker inside, sized before the parallel_for.
-template <class Workspace>
-class Lease {
- public:
-  Lease() : held_(take_workspace(&kind_)) {
-    if (!held_) {
-      held_ = std::make_unique<Holder>();
-      held_->kind = &kind_;
-    }
-  }
-  ~Lease() { return_workspace(std::move(held_)); }
-  Lease(const Lease&) = delete;
-  Lease& operator=(const Lease&) = delete;
-
-  Workspace& operator*() const { return static_cast<Holder&>(*held_).workspace; }
-  Workspace* operator->() const { return &**this; }
-
- private:
-  struct Holder : IdleWorkspace {
-    Workspace workspace;
-  };
-  static inline char kind_ = 0;  // its address names the type
-  std::unique_ptr<IdleWorkspace> held_;
-};
-
 }  // namespace striate

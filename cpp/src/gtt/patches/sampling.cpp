@@ -18,7 +18,7 @@ constexpr Index kPatchesPerTask = 512;
 constexpr double kSlack = 0.1;
 constexpr double kLongestReach = 100;
 // Fainter patches are flat: their strength would have no inverse in float32.
-constexpr float kFaintest = 1e-18F;
+constexpr float kFaintestPatch = 1e-18F;
 
 // Draws patches, each from its own stream of random numbers.
 class Sampler {
@@ -93,7 +93,7 @@ class Sampler {
     const float* derivatives = patch.jet + 1;
     patch.strength =
         std::sqrt(std::inner_product(derivatives, derivatives + terms_ - 1, derivatives, 0.0F));
-    patch.row = patch.strength > kFaintest && std::isfinite(patch.strength) ? 0 : -1;
+    patch.row = patch.strength > kFaintestPatch && std::isfinite(patch.strength) ? 0 : -1;
   }
 
  private:
