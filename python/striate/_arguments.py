@@ -163,10 +163,9 @@ def _collection(origin: Any, parts: tuple[Any, ...]) -> Kind:
 
     def accepts(value: Any) -> bool:
         if isinstance(value, str) or not np.iterable(value):
-            # One item may stand for a list of one, but not for a shape.
-            return origin is not tuple and item is not _ANYTHING and item.accepts(value)
-        if not isinstance(value, list | tuple | np.ndarray):
-            return True  # looking inside might use it up
+            return parts == (float,) and item.accepts(value)  # one number may stand for a list
+        if not isinstance(value, abc.Collection):
+            return True  # looking inside would use it up
         return length in (0, len(value)) and all(map(item.accepts, value))
 
     return Kind(f"{length or 'a list of'} items, each {item.description}", accepts)

@@ -41,17 +41,3 @@ def folder_outputs(
     job = {name: value for name, value in vars(args).items() if name not in _HOW_TO_RUN}
     job["inputs"] = [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, inputs)]
     return Outputs(files, inputs, job=job, overwrite=args.overwrite, **options)
-
-
-def check_folder(
-    folder: Path, outputs: Iterable[Path], inputs: Iterable[Path], overwrite: bool
-) -> None:
-    """Refuse, before the work, to replace an input, or earlier results unless that is wanted."""
-    from striate import io
-
-    if folder.exists() and not folder.is_dir():
-        raise ValueError(f"{folder} is a file; --out takes a folder")
-    earlier = [path for path in outputs if path.exists()]
-    io.check_outputs(earlier, inputs)
-    if earlier and not overwrite:
-        raise ValueError(f"{earlier[0]} exists; pass --overwrite, or choose another folder")

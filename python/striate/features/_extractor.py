@@ -47,7 +47,7 @@ class Extractor:
     'log_gabor_mean_w12_a0'
     """
 
-    sets: Sequence[str] = ("log_gabor", "bif", "gtt", "congruency")
+    sets: str | Sequence[str] = ("log_gabor", "bif", "gtt", "congruency")
     wavelengths: Sequence[float] = LogGaborBank.wavelengths
     orientations: int = LogGaborBank.orientations
     sigmas: Sequence[float] = (1, 2, 4, 8)

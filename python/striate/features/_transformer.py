@@ -50,7 +50,7 @@ class FeatureTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        sets: Sequence[str] = Extractor.sets,
+        sets: str | Sequence[str] = Extractor.sets,
         *,
         wavelengths: Sequence[float] = Extractor.wavelengths,
         orientations: int = Extractor.orientations,
