@@ -58,13 +58,7 @@ def imread(
     ...     imread(f"{folder}/ramp.png")
     array([[0. , 0.2, 1. ]], dtype=float32)
     """
-    pixels, missing, origin = _shown(path, page, channel)
-    if pixels.dtype in (np.uint8, np.uint16):
-        pixels = np.divide(pixels, full_scale(pixels), dtype=np.float32, order="C")
-    with np.errstate(over="ignore"):  # a float64 file may mark missing pixels with -1e308
-        pixels = pixels.astype(np.float32, order="C", copy=False)
-    remember_origin(pixels, origin)
-    return _masked(pixels, missing)
+    return _read(path, page, channel, as_floats=True)
 
 
 @checked
@@ -76,9 +70,7 @@ def read_pixels(
     Striate's functions take uint8 and uint16 directly, so this saves a pass and up to three
     quarters of the memory. The result may be read-only and strided.
     """
-    pixels, missing, origin = _shown(path, page, channel)
-    remember_origin(pixels, origin)
-    return _masked(pixels, missing)
+    return _read(path, page, channel, as_floats=False)
 
 
 @checked
@@ -115,7 +107,7 @@ def read_light(
             "(encoding= or --encoding): linear for a sensor's counts, srgb for an exported picture"
         )
     if white is None and encoding == "srgb" and stored.dtype == np.uint16:
-        top, bits = brightest(pixels), decoded.declared_bits
+        top, bits = brightest(pixels), decoded.bits_used
         if bits and top < 2**bits:
             white = 2**bits - 1
         elif profile and top >= 2**12:  # any darker, and no viewer would show a picture
@@ -123,27 +115,29 @@ def read_light(
     pixels, encoding = as_light(pixels, encoding, white, name=str(path))
     if encoding == "srgb" and pixels.dtype not in ("u1", "u2") and brightest(pixels) > 1.5:
         raise ValueError(f"{path} has values above 1; give the value of white (white= or --white)")
-    if profile and profile.needs_converting and channel is None:
+    if profile and profile.icc and channel is None:
         pixels = _masked(profile.convert(np.ma.filled(pixels, 0)), decoded.missing)
     remember_origin(pixels, Origin(str(path), encoding, white_is_known=True))
     return Light(pixels, encoding)
 
 
-def _shown(
-    path: PathLike, page: int | None, channel: int | None
-) -> tuple[NDArray[Any], NDArray[np.bool_] | None, Origin]:
-    """Return the pixels for `imread`, those that are missing, and what is known of their light."""
+def _read(path: PathLike, page: int | None, channel: int | None, as_floats: bool) -> NDArray[Any]:
     decoded = decode(Path(path), page, channel)
     pixels, profile = _flattened(decoded, path), _profile(decoded)
     encoding = profile.encoding if profile else None
-    if profile and profile.needs_converting and channel is None:
+    if profile and profile.icc and channel is None:
         # Grey and linear pictures are often measurements, and viewers disagree about PNG's gamma.
         is_photograph = pixels.ndim == 3 and pixels.dtype in ("u1", "u2") and encoding == "srgb"
         if is_photograph and not profile.from_gamma:
             pixels = profile.convert(pixels)
         else:
             encoding = None
-    return pixels, decoded.missing, Origin(str(path), encoding)
+    if as_floats:
+        scale = full_scale(pixels) if pixels.dtype in ("u1", "u2") else 1
+        with np.errstate(over="ignore"):  # a float64 file may mark missing pixels with -1e308
+            pixels = np.divide(pixels, scale, dtype=np.float32, order="C")
+    remember_origin(pixels, Origin(str(path), encoding))
+    return _masked(pixels, decoded.missing)
 
 
 def _profile(page: Page) -> Profile | None:

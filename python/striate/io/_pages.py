@@ -27,7 +27,7 @@ class Page(NamedTuple):
     missing: NDArray[np.bool_] | None = None  # (H, W, channels), or (H, W, 1) for all of them
     lossy: bool = False
     profile: Profile | None = None
-    declared_bits: int | None = None  # how many bits of each sample the file says are in use
+    bits_used: int | None = None  # how many bits of each sample the file says are in use
 
     def colours(self) -> NDArray[Any]:
         """Return grey or RGB: the samples with their palette, inversion or inks applied."""
@@ -52,12 +52,9 @@ class Page(NamedTuple):
         choose("channel", channel, count + (self.alpha is not None))
         if self.alpha is not None and channel == count:
             return Page(self.alpha)
-        missing = self.missing
-        if missing is not None and missing.shape[2] > 1:
-            missing = missing[..., channel : channel + 1]
-        profile = None if self.model == "inks" else self.profile
-        chosen = Page(bands[..., channel : channel + 1], missing=missing, profile=profile)
-        return chosen._replace(declared_bits=self.declared_bits)
+        one = np.s_[..., channel : channel + 1]
+        missing = None if self.missing is None else np.broadcast_to(self.missing, bands.shape)[one]
+        return Page(bands[one], missing=missing, profile=self.profile, bits_used=self.bits_used)
 
 
 class RefusedError(ValueError):

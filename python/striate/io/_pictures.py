@@ -76,7 +76,7 @@ def decode_picture(path: Path, page: int | None) -> Page:
         profile = from_exif(exif)
     samples = upright(samples, exif and exif.get(EXIF_ORIENTATION))
     lossy = image.format in ("JPEG", "AVIF") or (image.format == "WEBP" and b"VP8L" not in data)
-    return _as_page(samples, image)._replace(lossy=lossy, profile=profile, declared_bits=bits)
+    return _as_page(samples, image)._replace(lossy=lossy, profile=profile, bits_used=bits)
 
 
 def _as_page(samples: NDArray[Any], image: ImageFile) -> Page:
@@ -116,14 +116,9 @@ def _open_picture(data: bytes) -> ImageFile:
 
 
 def _png_chunk(data: bytes, name: bytes) -> bytes:
-    """Return the contents of a chunk that comes before the pixels, or nothing."""
-    start = 8
-    while (found := data[start + 4 : start + 8]) not in (b"IDAT", b""):
-        end = start + 8 + int.from_bytes(data[start : start + 4])
-        if found == name:
-            return data[start + 8 : end]
-        start = end + 4
-    return b""
+    """Return the contents of a short chunk that Pillow does not report, or nothing."""
+    found = re.search(rb"(?s)\0\0(..)" + name, data[: data.find(b"IDAT")])
+    return data[found.end() : found.end() + int.from_bytes(found[1])] if found else b""
 
 
 def _with_index_palette(data: bytes) -> bytes:

@@ -32,12 +32,8 @@ class Profile(NamedTuple):
     """What a file says its values mean as light."""
 
     encoding: Encoding | None  # of the values once converted; None if the profile is unusable
-    icc: bytes = b""  # empty if the values are in that encoding already
+    icc: bytes = b""  # converts the values; empty if they are in that encoding already
     from_gamma: bool = False  # it was made from PNG's gAMA and cHRM chunks
-
-    @property
-    def needs_converting(self) -> bool:
-        return bool(self.icc)
 
     @property
     def is_for_inks(self) -> bool:
@@ -45,10 +41,9 @@ class Profile(NamedTuple):
 
     def convert(self, pixels: NDArray[Any]) -> NDArray[Any]:
         """Convert grey, RGB or CMYK to sRGB's primaries and `encoding`, clipping to that gamut."""
-        if self.encoding == "srgb" and pixels.dtype in ("u1", "u2"):
-            return _transform(pixels, self.icc, "srgb", pixels.dtype)
         source = pixels if pixels.dtype in ("u1", "u2") else pixels.astype(np.float32)
-        return _transform(source, self.icc, self.encoding, np.float32).clip(min=0)
+        dtype = source.dtype if self.encoding == "srgb" else np.float32
+        return _transform(source, self.icc, self.encoding, dtype).clip(min=0)
 
 
 SRGB, LINEAR, UNUSABLE = Profile("srgb"), Profile("linear"), Profile(None)

@@ -53,7 +53,7 @@ def decode_tiff(path: Path, page: int | None, channel: int | None) -> Page:
         if len(pages) == len(masks) == 1:  # GDAL's mask of the pixels that are there
             decoded = decoded._replace(missing=_samples(tiff, masks[0], None) == 0)
         profile, bits = _profile(tiff, stored.keyframe), _declared_bits(stored.keyframe)
-        return decoded._replace(profile=profile, declared_bits=bits).band(channel)
+        return decoded._replace(profile=profile, bits_used=bits).band(channel)
 
 
 def _directories(tiff: Any) -> list[Any]:
