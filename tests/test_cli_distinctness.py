@@ -6,14 +6,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
 from matplotlib import pyplot
 from scipy.stats import spearmanr
 
 from dask_cluster import cluster  # noqa: F401
 from striate import io, target
 from striate.cli import main
-from striate.target._files import MEASURES
-from target_scenes import disk, eight_bit, texture, with_target
+from striate.target import MEASURES
+from target_scenes import disk, eight_bit, linear, texture, with_target
 
 REDS = np.linspace(0.4, 0.9, 10)
 TIMES = [9.5, 8.25, 8.5, 6.5, 5.5, 4.5, 3.5, 2.5, 1.25, 1.5]
@@ -92,6 +93,59 @@ def test_a_box_or_an_empty_scene_can_replace_the_mask():
 def test_mistakes_get_a_message(line, message, capsys):
     assert run(line) == 2
     assert message in capsys.readouterr().err
+
+
+def test_files_as_laboratories_save_them_score_as_clean_ones(capsys):
+    io.write_png("inverted.png", ~disk())
+    io.write_png("most.png", ~disk(20, (0, 0)))
+    io.write_png("moved.png", eight_bit(1.1 * np.roll(texture(), (1, -3), axis=(0, 1))))
+    tifffile.imwrite("12.tif", np.uint16(np.rint(scene(9) / 255 * 4095)), photometric="rgb")
+    holed = np.where(disk(20, (0, 0))[..., None], -9999, linear(scene(9) / 255)).astype(np.float32)
+    tifffile.imwrite("map.tif", holed, photometric="rgb", extratags=[(42113, "s", 0, "-9999")])
+    Path("lab.csv").write_text(
+        "scene,mask,empty,surround,encoding,white\n"
+        "s9.png,mask.png,empty.png,,,\n"
+        "s9.png,inverted.png,empty.png,,,\n"
+        "s9.png,,moved.png,,,\n"
+        "s9.png,mask.png,,most.png,,\n"
+        "12.tif,mask.png,,,srgb,4095\n"
+        "map.tif,mask.png,,,linear,\n"
+    )
+    assert run("lab.csv") == 0
+    clean, *others = scores("lab_distinctness.csv")
+    assert others == pytest.approx([clean] * 5, abs=0.05)
+    rows = read("lab_distinctness.csv")
+    for name in "vp", "rmse":
+        assert float(rows[2][name]) == pytest.approx(float(rows[0][name]), rel=0.05)
+    for options, wanted in ("", "--encoding"), ("--encoding srgb", "white"):
+        assert run(f"12.tif mask.png {options}") == 2
+        assert wanted in capsys.readouterr().err
+
+
+def test_only_the_job_s_own_files_are_replaced(capsys):
+    photograph = Path("s1.png").read_bytes()
+    assert run("s0.png mask.png --no-vp --out s1.csv") == 2
+    assert "--overwrite" in capsys.readouterr().err
+    assert Path("s1.png").read_bytes() == photograph
+    assert not Path("s1.csv").exists()
+    Path("s1_vp.png").write_bytes(photograph)
+    for flag in "--overwrite", "":
+        assert run(f"s0.png mask.png --no-vp --out s1.csv {flag}") == 0
+    assert Path("s1.png").read_bytes() != photograph == Path("s1_vp.png").read_bytes()
+
+    Path("notes.csv").write_text("mine")
+    Path("mine.npz").write_text("mine")
+    assert run("list.csv --no-vp --out notes.csv") == 2
+    assert run("list.csv --no-vp --fit mine.npz") == 2
+    assert Path("notes.csv").read_text() == Path("mine.npz").read_text() == "mine"
+
+
+def test_an_agreement_does_not_outlive_its_times():
+    assert run("list.csv --no-vp") == 0
+    assert Path("list_distinctness_agreement.csv").exists()
+    Path("list.csv").write_text("scene,mask\ns0.png,mask.png\n")
+    assert run("list.csv --no-vp") == 0
+    assert not Path("list_distinctness_agreement.csv").exists()
 
 
 def test_table_reports_agreement_and_refits():
@@ -176,8 +230,8 @@ def test_a_second_run_redoes_only_what_changed(monkeypatch):
     assert run("list.csv --no-vp") == 0
     before = scores("list_distinctness.csv")
     io.write_png("s0.png", scene(9))
-    opened, read_pixels = [], io.read_pixels
-    monkeypatch.setattr(io, "read_pixels", lambda p, **k: opened.append(p) or read_pixels(p, **k))
+    opened, read_light = [], io.read_light
+    monkeypatch.setattr(io, "read_light", lambda p, **k: opened.append(p) or read_light(p, **k))
     assert run("list.csv --no-vp") == 0
     assert [path.name for path in opened] == ["s0.png"]
     assert scores("list_distinctness.csv") == [before[9], *before[1:]]

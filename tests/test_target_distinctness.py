@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from peers import exact_responses
+from oracles.log_gabor import exact_responses
 from striate import target
 from target_scenes import SHAPE, disk, eight_bit, linear, texture, with_target
 

@@ -9,8 +9,12 @@ from scipy import ndimage
 
 import butterfly_scenes
 from striate import target
-from striate.target._viewing import viewed_pair
+from striate.target._pairs import make_pair
 from target_scenes import SHAPE, disk, eight_bit, texture, with_target
+
+
+def viewed_pair(*pictures, **keywords):
+    return make_pair(*pictures, **keywords).viewed(None)
 
 
 def roughness(image, mask):
@@ -75,7 +79,8 @@ def test_types_are_kept_and_threads_do_not_matter(dtype):
 def test_one_background_pixel_is_enough(shape):
     mask = np.ones(shape, bool)
     mask[0, 0] = False
-    assert target.empty_scene(np.where(mask, 1e9, 1e9 + 1), mask) - 1e9 == pytest.approx(1)
+    empty = target.empty_scene(np.where(mask, 1e9, 1e9 + 1), mask, surround=~mask)
+    assert empty - 1e9 == pytest.approx(1)
 
 
 def test_changed_mask_sees_through_jpeg_noise():
@@ -125,7 +130,9 @@ def test_viewed_pair_blanks_crops_and_resamples():
     scene, empty = with_target((0.9, 0.9, 0.9))[0][..., 1], texture()[..., 1]
     card = disk(10, (20, 20))
     first, second, blank = viewed_pair(np.where(card, 1, scene), empty, ignore=card)
-    assert first == pytest.approx(np.where(card, empty[~card].mean(), scene), abs=1e-6)
+    assert first[~card] == pytest.approx(scene[~card], abs=1e-6)
+    rim = ndimage.binary_dilation(card) & ~ndimage.binary_erosion(card)
+    assert np.abs(ndimage.laplace(first)[rim]).mean() < np.abs(ndimage.laplace(empty)[rim]).mean()
     assert np.array_equal(first[card], second[card])
     assert np.array_equal(blank, card)
     halved, *_ = viewed_pair(scene, empty, pixels_per_degree=64)

@@ -7,7 +7,7 @@ from scipy import ndimage
 from scipy.stats import spearmanr
 
 from oracles import rgff as oracle
-from peers import exact_responses
+from oracles.log_gabor import exact_responses
 from striate.rgff import FEATURES
 from striate.target import vp, vp_comparison, vp_subsets
 

@@ -111,11 +111,12 @@ void define_vp(py::module_& module) {
   const py::class_<PatternDifference> difference(module, "PatternDifference");
   module.def("members", members);
   module.def("target_clusters", [](const BankPlan& plan, const py::array& with,
-                                   const py::array& without, int threads) {
+                                   const py::array& without, const Marks& marks, int threads) {
+    const Blank blank = to_mask(marks);
     const Image scene = to_image(with);
     const Image empty = to_image(without);
     return released(threads, [&](const Execution& execution) {
-      return target_clusters(plan, scene, empty, execution);
+      return target_clusters(plan, scene, empty, execution, blank);
     });
   });
   module.def(
@@ -147,6 +148,7 @@ void define_vp(py::module_& module) {
 
 void define_target(py::module_& module) {
   define_vp(module);
+  module.attr("DEFAULT_DEGREES") = kDefaultDegrees;
   py::class_<HeldViewing>(module, "Viewing")
       .def(py::init<std::optional<double>, Marks, std::optional<double>, Marks>());
   module.def("bounding_region", [](const Marks& marks) {

@@ -34,7 +34,8 @@ struct Viewing {
   Mask surround = {};
   /// Limits the surround to this many degrees beyond the target's bounding region.
   std::optional<double> surround_degrees = std::nullopt;
-  /// Rulers, grey cards and the like. Their values have no effect, even inside the target.
+  /// Rulers, grey cards and the like. Their values have no effect, even inside the target. They
+  /// must be finite: see missing.hpp for NaN, and for finding stuck pixels.
   Mask ignore = {};
 };
 
@@ -50,9 +51,10 @@ STRIATE_API void paint_out(const Image& scene, Mask target, Stack<double> out,
                            const Viewing& viewing = {}, const Execution& execution = {});
 
 /// Finds a target as the place where a scene differs from its empty scene, and writes 1 there and 0
-/// elsewhere. Returns false if the two are the same, or differ everywhere.
+/// elsewhere. Returns false if the two are the same, or differ in many places.
 ///
-/// Compression noise and stray specks are passed over, and gaps inside the target are closed.
+/// Compression noise and stray specks are passed over, and gaps inside the target are closed. The
+/// two must be in register and equally exposed: a second photograph must be matched beforehand.
 STRIATE_API bool changed_mask(const Image& scene, const Image& empty, View<std::uint8_t> out,
                               Mask ignore = {}, const Execution& execution = {});
 

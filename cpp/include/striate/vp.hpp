@@ -20,12 +20,16 @@ inline constexpr double kTau = 10;
 /// Equation 25's saturation constant, for the published method.
 inline constexpr double kSigma = 1;
 
+/// Optional. Non-zero where both images were painted over, such as on a ruler. The standard method
+/// leaves those places out of the clustering, and of the empty scene's variation.
+using Blank = View<const std::uint8_t>;
+
 /// The standard method's patterns: those of the scene, with its difference from the empty scene
 /// rescaled to peak at the mean luminance. They depend on the target's form and not on its
 /// contrast, so VP_T does not jump as that grows. Energies are compared on a regular grid.
 /// The published method takes the scene's own clusters, from rgff.hpp.
 STRIATE_API Clusters target_clusters(const BankPlan& plan, const Image& scene, const Image& empty,
-                                     const Execution& execution = {});
+                                     const Execution& execution = {}, Blank blank = {});
 
 /// The filters of each cluster.
 STRIATE_API std::vector<std::vector<int>> members(const Clusters& clusters);
@@ -43,10 +47,6 @@ struct PatternDifference {
   /// Standard: each feature's standard deviation over the empty scene.
   std::array<double, kFeatureCount> spreads{};
 };
-
-/// Optional. Non-zero where both images were painted over, such as on a ruler. The standard method
-/// leaves those places out of the empty scene's variation.
-using Blank = View<const std::uint8_t>;
 
 /// Measures T1-T5 of each group's pattern in both images, which must share a bank and a size.
 ///

@@ -19,6 +19,8 @@ constexpr float kShareOfLargest = 0.08F;
 constexpr double kNoiseSamples = 1024;
 constexpr double kSpeckShare = 0.05;
 constexpr Index kGapReach = 2;
+// Amid noise, changes that fill less of their bounding region than this are not one target.
+constexpr double kLeastFill = 0.1;
 
 // Each pixel's largest difference in any channel; 0 where it is ignored.
 Plane<float> differences(const Image& scene, const Image& empty, Mask ignore,
@@ -68,9 +70,9 @@ bool changed_mask(const Image& scene, const Image& empty, View<std::uint8_t> out
   require_planes(Stack(out, 1, 0), 1, scene.shape);
 
   const Plane<float> gaps = differences(scene, empty, ignore, execution);
-  const Marks changed =
-      marks_above(gaps, std::max(kTimesNoise * typical_difference(gaps),
-                                 kShareOfLargest * peak_of(&gaps[0], gaps.size())));
+  const float above_noise = kTimesNoise * typical_difference(gaps);
+  const float above_ringing = kShareOfLargest * peak_of(&gaps[0], gaps.size());
+  const Marks changed = marks_above(gaps, std::max(above_noise, above_ringing));
   for (Index y = 0; y < out.rows; ++y) std::fill_n(out.row(y), out.columns, std::uint8_t{0});
   const auto [top, left, shape] = bounding_region(changed.view());
   if (shape.size() == 0) return false;
@@ -83,6 +85,9 @@ bool changed_mask(const Image& scene, const Image& empty, View<std::uint8_t> out
   close_gaps(marks, kGapReach, execution);
   fill_holes(marks, execution);
   drop_specks(marks, kSpeckShare, execution);
+  const auto area = static_cast<double>(std::count(&marks[0], &marks[0] + marks.size(), 1));
+  const auto extent = static_cast<double>(bounding_region(marks.view()).shape.size());
+  if (above_noise > above_ringing && area < kLeastFill * extent) return false;
   for (Index y = 0; y < shape.rows; ++y) {
     std::copy_n(&marks(y + kGapReach, kGapReach), shape.columns, &out(top + y, left));
   }

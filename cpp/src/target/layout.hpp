@@ -21,6 +21,10 @@ class Layout {
   [[nodiscard]] double pixels_per_degree() const { return pixels_per_degree_; }
   [[nodiscard]] Region target_region() const { return target_region_; }
   [[nodiscard]] bool ignores() const { return viewing_.ignore.data != nullptr; }
+  // Whether some pixels may be neither target nor surround.
+  [[nodiscard]] bool has_unseen() const {
+    return ignores() || viewing_.surround.data != nullptr || viewing_.surround_degrees;
+  }
   // Holds the target and all of its surround.
   [[nodiscard]] Region window() const { return window_; }
 

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "image/colour.hpp"
+#include "image/fill.hpp"
 #include "image/light.hpp"
 #include "image/reductions.hpp"
 #include "image/row_kernels.hpp"
@@ -23,16 +25,27 @@ constexpr double kLeastAdaptation = 1e-3;
 // The filters on a target's outline need this many pixels around it, whatever the surround is.
 constexpr Index kBeside = 12;
 
-// The share of each pixel that is ignored, or is outside the surround and not beside the target.
-Plane<float> unseen(const Picture& light) {
+// Continues the picture smoothly over what is ignored, and over what lies outside the surround and
+// is not beside the target. Any constant there would make an edge.
+void fill_unseen(Picture& light, const Execution& execution) {
   Marks beside = marks_above(light.target, 0);
   dilate(beside, kBeside);
   const Marks outside = light.outside();
-  Plane<float> shares = light.ignored;
-  for (Index i = 0, size = shares.size(); i < size; ++i) {
-    shares[i] = outside[i] > beside[i] ? 1 : shares[i];
+  Marks unseen = marks_above(light.ignored, 0.999F);
+  for (Index i = 0; i < unseen.size(); ++i) {
+    if (outside[i] != 0 && beside[i] == 0) unseen[i] = 1;
   }
-  return shares;
+  const Region gaps = bounding_region(unseen.view());
+  if (gaps.shape.size() == 0) return;
+  const Region part = grown(gaps, kBeside, unseen.shape());
+  Marks seen(part.shape);
+  for (Index y = 0; y < part.shape.rows; ++y) {
+    const std::uint8_t* row = &unseen(part.top + y, part.left);
+    std::transform(row, row + part.shape.columns, &seen(y, 0), std::logical_not());
+  }
+  for (Plane<float>& channel : light.channels) {
+    fill_gaps({cropped(channel.view(), part), 1, 0}, seen.view(), execution);
+  }
 }
 
 }  // namespace
@@ -45,27 +58,21 @@ Picture adapted_light(const Image& scene, Encoding encoding, const Layout& layou
   };
   Picture light =
       make_picture(layout, region, shape, scene.colour ? 3 : 1, std::cref(read), execution);
+  if (layout.has_unseen()) fill_unseen(light, execution);
   while (light.channels.size() < 3) light.channels.push_back(light.channels[0]);
 
   const WeightedMean over_surround(light.surround);
   const WeightedMean over_target(light.target);
-  double means[3];
   double luminance = 0;
   double target_luminance = 0;
   for (int c = 0; c < 3; ++c) {
-    means[c] = over_surround(&light.channels[c][0]);
-    luminance += kLuminance[c] * means[c];
+    luminance += kLuminance[c] * over_surround(&light.channels[c][0]);
     target_luminance += kLuminance[c] * over_target(&light.channels[c][0]);
   }
   const auto scale =
       static_cast<float>(1 / std::max({luminance, kLeastAdaptation * target_luminance, 1e-30}));
-  const Plane<float> hidden = unseen(light);
-  for (int c = 0; c < 3; ++c) {
-    Plane<float>& values = light.channels[c];
-    const auto mean = static_cast<float>(means[c]);
-    for (Index i = 0; i < values.size(); ++i) {
-      values[i] = scale * (values[i] + hidden[i] * (mean - values[i]));
-    }
+  for (Plane<float>& channel : light.channels) {
+    for (Index i = 0; i < channel.size(); ++i) channel[i] *= scale;
   }
   return light;
 }

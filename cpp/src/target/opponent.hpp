@@ -6,7 +6,7 @@
 namespace striate::target {
 
 // Linear red, green and blue, over the surround's mean luminance. What is ignored, or lies
-// outside the surround and away from the target, takes the surround's mean colour.
+// outside the surround and away from the target, is filled smoothly from the rest.
 Picture adapted_light(const Image& scene, Encoding encoding, const Layout& layout,
                       const Region& region, Shape shape, const Execution& execution);
 

@@ -2,11 +2,11 @@
 #include <cmath>
 #include <limits>
 
+#include "image/fill.hpp"
 #include "image/pixels.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
 #include "target/layout.hpp"
-#include "target/membrane.hpp"
 #include "target/sources.hpp"
 
 namespace striate {
@@ -28,7 +28,7 @@ struct Site {
 
 // Ignored pixels inside the target are holes too. The pixels that touch the target often hold some
 // of its colour, so they are neither matched nor cloned, unless nothing else is left.
-Site survey_site(const Layout& layout, Mask target, const Region& reach) {
+Site plan_site(const Layout& layout, Mask target, const Region& reach) {
   const Region hole = layout.target_region();
   const Region inner =
       with_border({hole.top - reach.top, hole.left - reach.left, hole.shape}, reach.shape);
@@ -63,10 +63,10 @@ Site choose_site(const Layout& layout, Mask target, const Viewing& viewing) {
   if (viewing.surround.data == nullptr && !viewing.surround_degrees) {
     const Region hole = layout.target_region();
     const double reach = kReach * longer(hole.shape) + kLeastReach;
-    Site near = survey_site(layout, target, grown(hole, reach, layout.scene()));
+    Site near = plan_site(layout, target, grown(hole, reach, layout.scene()));
     if (near.usable.size() > 0) return near;
   }
-  return survey_site(layout, target, layout.window());
+  return plan_site(layout, target, layout.window());
 }
 
 Region holes_within(const Plane<State>& states, const Region& region) {
@@ -80,37 +80,36 @@ Region holes_within(const Plane<State>& states, const Region& region) {
   return {region.top + found.top, region.left + found.left, found.shape};
 }
 
-// Copies the piece's holes from `clone`, and adds a membrane that meets their border.
+// Copies the piece's holes from the clone. Its difference from the canvas, which is known around
+// the holes, is continued smoothly across them and added, so that no seam shows.
 void heal(Canvas& canvas, const Region& piece, const Sources& sources, Point clone,
           const Execution& execution) {
   const Region frame = with_border(piece, canvas.states.shape());
   const auto cloned = [&](Index y, Index x) {
     return sources.pixel(clone.row + y - piece.top, clone.column + x - piece.left);
   };
-  const auto for_each_hole = [&](const auto& use) {
-    for (Index y = piece.top; y < bottom(piece); ++y) {
-      for (Index x = piece.left; x < right(piece); ++x) {
-        if (canvas.states(y, x) == State::hole) use(y, x);
-      }
-    }
-  };
-  Plane<Gap> gaps(frame.shape);
+  List<float> memory(canvas.channels * frame.shape.size());
+  const Stack<float> shading(memory.data(), canvas.channels, frame.shape);
+  Marks known(frame.shape);
   for (Index y = frame.top; y < bottom(frame); ++y) {
     for (Index x = frame.left; x < right(frame); ++x) {
       if (canvas.states(y, x) != State::settled || std::isnan(*cloned(y, x))) continue;
-      Gap& gap = gaps(y - frame.top, x - frame.left);
-      for (int c = 0; c < canvas.channels; ++c) gap[c] = canvas(y, x)[c] - cloned(y, x)[c];
-      gap[kKnown] = 1;
+      known(y - frame.top, x - frame.left) = 1;
+      for (int c = 0; c < canvas.channels; ++c) {
+        shading[c](y - frame.top, x - frame.left) = canvas(y, x)[c] - cloned(y, x)[c];
+      }
     }
   }
-  checkpoint(execution);
-  stretch_membrane(gaps);
-  for_each_hole([&](Index y, Index x) {
-    for (int c = 0; c < canvas.channels; ++c) {
-      canvas(y, x)[c] = cloned(y, x)[c] + gaps(y - frame.top, x - frame.left)[c];
+  fill_gaps(shading, known.view(), execution);
+  for (Index y = piece.top; y < bottom(piece); ++y) {
+    for (Index x = piece.left; x < right(piece); ++x) {
+      if (canvas.states(y, x) != State::hole) continue;
+      canvas.states(y, x) = State::settled;
+      for (int c = 0; c < canvas.channels; ++c) {
+        canvas(y, x)[c] = cloned(y, x)[c] + shading[c](y - frame.top, x - frame.left);
+      }
     }
-    canvas.states(y, x) = State::settled;
-  });
+  }
 }
 
 // Clones the holes within `region` at once if some place is large enough, and else in halves.
@@ -159,7 +158,7 @@ void paint_out(const Image& scene, Mask target, Stack<double> out, const Viewing
   const Region piece{hole.top - site.frame.top, hole.left - site.frame.left, hole.shape};
   clone_into(canvas, sources, piece, execution);
 
-  // The membrane may overshoot; a fill never leaves the range of the background.
+  // Shading may overshoot, so the fill is held within the range of the background.
   constexpr float kMost = std::numeric_limits<float>::max();
   float low[] = {kMost, kMost, kMost};
   float high[] = {-kMost, -kMost, -kMost};

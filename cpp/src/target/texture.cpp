@@ -69,14 +69,15 @@ Texture texture(const Picture& opponent, const Marks& target, const Marks& surro
   const WeightedMean over_surround(around);
   static const LogGaborBank bank{.wavelengths = {kWavelengths.begin(), kWavelengths.end()},
                                  .orientations = kOrientations};
-  thread_local std::optional<BankPlan> plan;  // kept, since a table of scenes has one shape
-  if (!plan || plan->shape() != shape) plan.emplace(bank, shape, execution);
+  thread_local std::optional<BankPlan> kept;  // a table of scenes has one shape
+  if (!kept || kept->shape() != shape) kept.emplace(bank, shape, execution);
+  const BankPlan plan = *kept;
   const Buffer<float> memory(bank.filters() * shape.size());
   const Stack<float> energies(memory.data(), bank.filters(), shape);
 
   Texture result;
   for (int channel = 0; channel < 3; ++channel) {
-    energy(*plan, opponent.channels[channel].view(), energies, execution);
+    energy(plan, opponent.channels[channel].view(), energies, execution);
     if (channel == 0) {
       result.oddness = oddness(energies, over_target, around, execution);
     }

@@ -3,8 +3,7 @@
 #include "image/plane.hpp"
 #include "rgff/measures.hpp"
 #include "rgff/stages.hpp"
-#include "runtime/require.hpp"
-#include "striate/vp.hpp"
+#include "target/vp_windows.hpp"
 
 namespace striate::rgff {
 namespace {
@@ -59,13 +58,16 @@ std::vector<Point> regular_points(Shape shape) {
 }  // namespace
 
 Clusters target_clusters(const BankPlan& plan, const Image& scene, const Image& empty,
-                         const Execution& execution) {
-  require(scene.shape == empty.shape, "the scene is ", scene.shape, ", but the empty scene is ",
-          empty.shape);
+                         const Execution& execution, Blank blank) {
+  require_one_size(scene.shape, empty.shape, blank);
   const Spectrum spectrum(plan, at_unit_contrast(scene, empty, execution).view(), execution);
 
   // Points that are known beforehand save a pass through the bank.
-  const std::vector<Point> points = regular_points(scene.shape);
+  std::vector<Point> points = regular_points(scene.shape);
+  const auto painted = [&](Point at) {
+    return blank.data != nullptr && blank(at.row, at.column) != 0;
+  };
+  if (!std::ranges::all_of(points, painted)) std::erase_if(points, painted);
   const Index count = std::ssize(points);
   std::vector<float> energies(plan.filters() * count);
   const Activity activity = scan(spectrum, {.most = 1}, execution, [&](const EnergyMap& map) {

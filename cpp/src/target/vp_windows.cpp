@@ -1,8 +1,10 @@
 #include "target/vp_windows.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
+#include "image/blur.hpp"
 #include "image/plane.hpp"
 #include "image/resample.hpp"
 #include "runtime/parallel.hpp"
@@ -14,36 +16,28 @@ namespace striate::rgff {
 namespace {
 
 constexpr Index kCell = 8;
-// Each pass of [1 2 1] / 4 adds half a squared cell to a window's variance.
-constexpr int kTexturePasses = 2;  // sigma is 8 pixels
-constexpr int kLightPasses = 4;    // 12 pixels, which passes what the coarsest filter does not
+// Windows are binomial blurs of the cells' means.
+// For texture, sigma is one cell: 8 pixels.
+constexpr std::array kTextureWindow{1.F / 16, 4.F / 16, 6.F / 16, 4.F / 16, 1.F / 16};
+// For light, it is about 12 pixels, which passes what the coarsest filter does not.
+constexpr std::array kLightWindow{1.F / 256,  8.F / 256,  28.F / 256, 56.F / 256, 70.F / 256,
+                                  56.F / 256, 28.F / 256, 8.F / 256,  1.F / 256};
 // Energy too faint to see (a contrast of 0.4%). Without it, rounding would give a blank a texture.
 constexpr float kFaintEnergy = 0.01F;
 // A window counts toward the spread if it holds no more blank than the clearest one, plus this.
 constexpr float kMostBlank = 0.05F;
 
-void blur_line(float* values, Index count, Index stride) {
-  float before = values[0];
-  for (Index i = 0; i < count; ++i) {
-    const float own = values[i * stride];
-    values[i * stride] = (before + 2 * own + values[std::min(i + 1, count - 1) * stride]) / 4;
-    before = own;
-  }
-}
-
 // The windows' means of some quantities, whose rows come from `source`.
-List<Plane<float>> window_means(Shape shape, Index quantities, int passes, const RowSource& source,
-                                const Execution& execution) {
+List<Plane<float>> window_means(Shape shape, Index quantities, std::span<const float> window,
+                                const RowSource& source, const Execution& execution) {
   const Shape cells{ceil_div(shape.rows, kCell), ceil_div(shape.columns, kCell)};
   List<Plane<float>> means(quantities, Plane<float>(cells));
   List<View<float>> views;
   for (Plane<float>& mean : means) views.push_back(mean.view());
   resample(shape, source, views, execution, Borders::whole_pixels);
   for (Plane<float>& mean : means) {
-    for (int pass = 0; pass < passes; ++pass) {
-      for (Index y = 0; y < cells.rows; ++y) blur_line(&mean(y, 0), cells.columns, 1);
-      for (Index x = 0; x < cells.columns; ++x) blur_line(&mean[x], cells.rows, cells.columns);
-    }
+    const Plane<float> sharp = mean;
+    blur(sharp.view(), window, mean.view(), execution);
   }
   return means;
 }
@@ -71,7 +65,7 @@ FeatureLists window_features(const PatternSums& pattern, const Execution& execut
     });
   };
   // For the filters' mean energy u: the magnitude of their mean response, u, u^2 and u ln u.
-  const List<Plane<float>> means = window_means(shape, 4, kTexturePasses, source, execution);
+  const List<Plane<float>> means = window_means(shape, 4, kTextureWindow, source, execution);
 
   const Index count = means[0].size();
   FeatureLists features;
@@ -91,7 +85,7 @@ FeatureLists window_features(const PatternSums& pattern, const Execution& execut
 std::vector<float> window_light(const Image& image, const Survey& levels, double luminance,
                                 const Execution& execution) {
   const auto source = [&](Index y, View<float> row) { read_row(image, y, levels, row.data); };
-  const List<Plane<float>> means = window_means(image.shape, 1, kLightPasses, source, execution);
+  const List<Plane<float>> means = window_means(image.shape, 1, kLightWindow, source, execution);
   std::vector<float> light(means[0].size());
   for (Index i = 0; i < std::ssize(light); ++i) {
     const double level = levels.mean + levels.scale * means[0][i];
@@ -105,7 +99,7 @@ WindowDeviation::WindowDeviation(Blank blank, const Execution& execution) {
   const auto source = [&](Index y, View<float> row) {
     for (Index x = 0; x < blank.columns; ++x) row(0, x) = blank(y, x) != 0 ? 1.F : 0.F;
   };
-  const Plane<float> shares = window_means(blank.shape(), 1, kLightPasses, source, execution)[0];
+  const Plane<float> shares = window_means(blank.shape(), 1, kLightWindow, source, execution)[0];
   const std::span all(&shares[0], shares.size());
   const float most = *std::min_element(all.begin(), all.end()) + kMostBlank;
   for (const float share : all) counted_.push_back(share <= most ? 1 : 0);

@@ -9,6 +9,8 @@ from striate._core.rgff import Clusters, Options
 
 _Marks: TypeAlias = NDArray[np.uint8] | None
 
+DEFAULT_DEGREES: float
+
 class Viewing:
     def __init__(
         self,
@@ -48,7 +50,7 @@ class PatternDifference: ...
 
 def members(clusters: Clusters, /) -> list[list[int]]: ...
 def target_clusters(
-    plan: Plan, scene: NDArray[Any], empty: NDArray[Any], threads: int, /
+    plan: Plan, scene: NDArray[Any], empty: NDArray[Any], blank: _Marks, threads: int, /
 ) -> Clusters: ...
 def compare_patterns(
     scene: Spectrum,

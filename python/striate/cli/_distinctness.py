@@ -7,8 +7,8 @@
 
 TARGETS.csv has a column `scene`, and `mask`, `box` or `empty`. With a column `time` of search
 times, each measure's agreement with them is reported. An interrupted run continues where it
-stopped. The columns `pixels_per_degree`, `surround`, `ignore`, `encoding`, `page` and
-`mask_label` override the options.
+stopped. The columns `pixels_per_degree`, `surround`, `ignore`, `encoding`, `white`, `page`
+and `mask_label` override the options.
 """
 
 from __future__ import annotations
@@ -35,9 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's options."""
     add = parser.add_argument
     add("scene", type=Path, help="a picture, or a CSV file that lists many")
-    add("mask", type=Path, nargs="?", help="a picture that is black but for the target")
+    add("mask", type=Path, nargs="?", help="a picture of the target's shape on a plain ground")
     add("--box", nargs="+", metavar="N", help="X Y WIDTH HEIGHT of the target, in pixels")
-    add("--empty", type=Path, metavar="FILE", help="the same scene without the target")
+    add("--empty", type=Path, metavar="FILE", help="the scene without the target, or a second shot")
     add("--out", type=Path, help="a CSV file or a folder; default: NAME_distinctness.csv")
     add("--label", help="the target's value or #rrggbb colour, in a mask that has several")
     add("--page", type=int, metavar="N", help="the page of a scene that has several, from 0")
@@ -47,7 +47,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--pixels-per-degree", type=float, metavar="N", help="default: the scene spans 31 degrees")
     add("--surround", type=_degrees_or_path, help="a mask, or a margin in degrees; default: all")
     add("--ignore", type=Path, metavar="MASK", help="rulers, grey cards and the like")
-    add("--encoding", choices=("srgb", "linear"), default="srgb", help="default: srgb")
+    add("--encoding", choices=("srgb", "linear"), help="needed if the file does not say")
+    add("--white", type=float, metavar="N", help="the value of white, such as 4095 for 12 bits")
     add("--model", type=Path, metavar="FILE", help="use weights that --fit saved")
 
     add = parser.add_argument_group("with a CSV file").add_argument
@@ -65,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
         if out.suffix[1:].isalpha() and not out.is_dir():
             raise ValueError(f"--out is {out}; give a folder, or a name that ends in .csv")
         out /= f"{args.scene.stem}_distinctness.csv"
-    names = ("label", "page", "pixels_per_degree", "surround", "ignore", "encoding")
+    names = ("label", "page", "pixels_per_degree", "surround", "ignore", "encoding", "white")
     options = {name: getattr(args, name) for name in names}
     options["with_vp"] = not args.no_vp
     options["model"] = DistinctnessModel.load(args.model) if args.model else None
@@ -74,23 +75,28 @@ def run(args: argparse.Namespace) -> int:
 
 def _one(args: argparse.Namespace, out: Path, options: dict[str, Any]) -> int:
     from striate import io
-    from striate.target._files import MEASURES, measure_files, parse_box, picture_paths
+    from striate.target import MEASURES, measure_files, parse_box, picture_paths
 
     if args.fit or args.scheduler:
         raise ValueError("--fit and --scheduler need a CSV file of many targets")
     stem = str(out.with_suffix(""))
     written = [out, *picture_paths(stem)[: 1 if args.no_vp else 2]]
-    inputs = (args.scene, args.mask, args.empty, args.ignore, args.surround, args.model)
-    io.check_outputs(written, [path for path in inputs if isinstance(path, Path)])
-
+    named = (args.scene, args.mask, args.empty, args.ignore, args.surround, args.model)
     box = parse_box(" ".join(args.box)) if args.box else None
-    values = measure_files(
-        args.scene, args.mask, box, args.empty, pictures=stem, threads=args.threads, **options
-    )
     given = {"scene": args.scene, "mask": args.mask, "empty": args.empty}
     given["box"] = " ".join(map(str, box or ()))
     given = {name: value for name, value in given.items() if value}
-    io.write_table(out, [*given, *MEASURES, "note"], [given | values])
+    with io.Outputs(
+        written,
+        [path for path in named if isinstance(path, Path)],
+        job=["distinctness", given, args.label, args.page],
+        overwrite=args.overwrite,
+        stale=picture_paths(stem),
+    ):
+        values = measure_files(
+            args.scene, args.mask, box, args.empty, pictures=stem, threads=args.threads, **options
+        )
+        io.write_table(out, [*given, *MEASURES, "note"], [given | values])
     for name, value in values.items():
         print(f"{name:<20}{value: .4g}" if name in MEASURES else f"{name:<21}{value}")
     print("wrote", ", ".join(map(str, written)))
@@ -103,22 +109,28 @@ def _many(args: argparse.Namespace, out: Path, options: dict[str, Any]) -> int:
 
     if args.mask or args.box or args.empty:
         raise ValueError("with a CSV file, the mask, box or empty scene goes in its columns")
-    agreement_path = out.with_name(f"{out.stem}_agreement.csv")
-    written = [path for path in (out, agreement_path, args.fit) if path]
-    io.check_outputs(written, [path for path in (args.scene, args.model) if path])
     if args.fit and args.fit.suffix != ".npz":
         raise ValueError(f"--fit is {args.fit}; give the .npz file to save the weights in")
+    agreement_path = out.with_name(f"{out.stem}_agreement.csv")
+    rule: dict[str, Any] = {"inputs": [args.scene, args.model], "table": out}
+    rule |= {"overwrite": args.overwrite, "restart": args.restart}
+    agreement = io.Outputs([agreement_path], job="agreement", stale=[agreement_path], **rule)
+    fitted = io.Outputs([args.fit], job="fit", **rule) if args.fit else None
 
     pictures = out.with_name(f"{out.stem}_pictures") if args.pictures else None
     with batch_options(args) as running:
-        table = distinctness_table(args.scene, out, pictures=pictures, **options, **running)
+        table = distinctness_table(
+            args.scene, out, pictures=pictures, overwrite=args.overwrite, **options, **running
+        )
     status = report(table.failures, len(table.rows), out)
     report_ranking(table)
-    report_agreement(table, agreement_path)
-    if args.fit:
+    with agreement:
+        report_agreement(table, agreement_path)
+    if fitted:
         rows, times, backgrounds = table.timed("distinctness")
         shared = len(set(backgrounds)) < len(backgrounds)
         model = fit_distinctness(rows, times, backgrounds=backgrounds if shared else None)
-        model.save(args.fit)
+        with fitted:
+            model.save(args.fit)
         print(f"wrote {model} to {args.fit}")
     return status

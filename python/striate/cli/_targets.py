@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from striate.target._table import DistinctnessTable
+    from striate.target import DistinctnessTable
 
 
 def report_ranking(table: DistinctnessTable, most: int = 20) -> None:
@@ -25,8 +25,8 @@ def report_ranking(table: DistinctnessTable, most: int = 20) -> None:
 def report_agreement(table: DistinctnessTable, path: Path) -> None:
     """Print and write how well each measure agrees with the search times."""
     from striate import io
-    from striate.psychophysics._scoring import FEWEST_TARGETS, agreement
-    from striate.target._files import MEASURES
+    from striate.psychophysics import FEWEST_TARGETS, agreement
+    from striate.target import MEASURES
 
     columns = ("measure", "targets", "spearman", "low", "high")
     lines = []

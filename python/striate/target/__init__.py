@@ -11,30 +11,11 @@ surround : array_like or float, optional
     bounding box. By default, the rest of the scene.
 ignore : array_like, optional
     A mask of rulers, grey cards and the like, whose pixels then have no effect.
+
+A scene may be a masked array, whose masked pixels are ignored too. So are NaN and fill values that
+lie outside the target and its surround. Stuck pixels are replaced by a neighbour.
 """
 
-from striate.target._changes import changed_mask
-from striate.target._comparison import PatternComparison
-from striate.target._edges import gabrat
-from striate.target._measure import Distinctness, distinctness
-from striate.target._model import PARTS, DistinctnessModel, fit_distinctness
-from striate.target._retouch import empty_scene
-from striate.target._table import DistinctnessTable, distinctness_table
-from striate.target._vp import vp, vp_comparison, vp_subsets
+import lazy_loader
 
-__all__ = [
-    "PARTS",
-    "Distinctness",
-    "DistinctnessModel",
-    "DistinctnessTable",
-    "PatternComparison",
-    "changed_mask",
-    "distinctness",
-    "distinctness_table",
-    "empty_scene",
-    "fit_distinctness",
-    "gabrat",
-    "vp",
-    "vp_comparison",
-    "vp_subsets",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

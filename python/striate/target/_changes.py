@@ -3,9 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from striate.target._viewing import as_pair, changed_marks
+from striate._arguments import checked
+from striate.target._pairs import Pair, make_pair
 
 
+@checked
 def changed_mask(
     scene: ArrayLike,
     empty: ArrayLike,
@@ -15,7 +17,13 @@ def changed_mask(
 ) -> NDArray[np.bool_]:
     """Find the target as the place where a scene differs from its empty scene.
 
-    Compression noise and stray specks are passed over, and gaps inside the target are closed.
+    The empty scene may be a second photograph: it is first matched to the scene in shift and
+    exposure. Noise and stray specks are passed over, and gaps inside the target are closed.
+
+    Raises
+    ------
+    ValueError
+        If the two are on different scales, or no compact change remains.
 
     Examples
     --------
@@ -25,8 +33,12 @@ def changed_mask(
     >>> int(changed_mask(scene, empty).sum())
     20
     """
-    mask = changed_marks(*as_pair(scene, empty), ignore, threads).view(np.bool_)
-    if not mask.any():
+    return required_target(make_pair(scene, empty, ignore=ignore, threads=threads), threads)
+
+
+def required_target(pair: Pair, threads: int | None) -> NDArray[np.bool_]:
+    """Return where a pair differs, or refuse it."""
+    if not (mask := pair.target(threads)).any():
         raise ValueError(
             "no target stands out between the scene and the empty scene: they are the same, or "
             "differ everywhere; give a mask"

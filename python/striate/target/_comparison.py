@@ -6,10 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from striate._arguments import checked
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+@checked
 @dataclass(frozen=True, eq=False, repr=False)
 class PatternComparison:
     """VP_T, pattern by pattern.

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from numpy.typing import ArrayLike
 
-from striate._arrays import as_image, thread_count
+from striate._arguments import checked
+from striate._arrays import thread_count
 from striate._core import target as core
-from striate.target._viewing import marks, viewing
+from striate.target._viewing import prepare
 
 
+@checked
 def gabrat(
     scene: ArrayLike,
     mask: ArrayLike,
@@ -52,6 +54,5 @@ def gabrat(
     >>> gabrat(disk, disk) < 0.05, gabrat(disk * spokes, disk) > 0.5
     (True, True)
     """
-    image = as_image(scene, "scene")
-    seen = viewing(image, pixels_per_degree, surround, ignore)
-    return core.gabrat(image, marks(mask, image), sigma, angles, seen, thread_count(threads))
+    pixels, target, viewing = prepare(scene, mask, pixels_per_degree, surround, ignore, threads)
+    return core.gabrat(pixels, target, sigma, angles, viewing, thread_count(threads))

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from striate import io
+from striate._arguments import checked
+from striate._core import target as core
+from striate._light import Encoding
 from striate.rgff import FEATURES
-from striate.target._changes import changed_mask
+from striate.target._changes import required_target
 from striate.target._edges import gabrat
 from striate.target._measure import distinctness
 from striate.target._model import PARTS, DistinctnessModel
+from striate.target._pairs import Pair, make_pair
 from striate.target._retouch import empty_scene
-from striate.target._viewing import viewed_pair
 from striate.target._vp import compare_viewed
 
 MEASURES = ("distinctness", *PARTS, "gabrat", "vp", "rmse")
@@ -28,6 +32,7 @@ _LONGEST_FOR_VP = 1000
 _VP_PIXELS_PER_DEGREE = 32
 
 
+@checked
 def parse_box(text: str) -> list[int]:
     """Read ``X Y WIDTH HEIGHT``, with spaces, commas or semicolons between the numbers."""
     words = re.split(r"[\s,;]+", text.strip("()[] "))
@@ -48,11 +53,13 @@ def _box_mask(box: Sequence[int], shape: tuple[int, ...]) -> NDArray[np.bool_]:
     return mask
 
 
+@checked
 def picture_paths(stem: str) -> tuple[Path, Path]:
     """Return where `measure_files` draws the explanation, and the target detector of VP_T."""
     return Path(f"{stem}.png"), Path(f"{stem}_vp.png")
 
 
+@checked
 def measure_files(
     scene: Path,
     mask: Path | None = None,
@@ -64,7 +71,8 @@ def measure_files(
     pixels_per_degree: float | None = None,
     surround: Path | float | None = None,
     ignore: Path | None = None,
-    encoding: Literal["srgb", "linear"] = "srgb",
+    encoding: Encoding | None = None,
+    white: float | None = None,
     model: DistinctnessModel | None = None,
     with_vp: bool = True,
     pictures: str | None = None,
@@ -77,25 +85,29 @@ def measure_files(
     """
     if mask and box:
         raise ValueError("both a mask and a box say where the target is; give one")
-    image = io.read_pixels(scene, page=page)
-    without = io.read_pixels(empty) if empty else None
-    hidden = io.read_mask(ignore, image.shape, allow_empty=True) if ignore else None
+    if not (mask or box or empty):
+        raise ValueError("nothing says where the target is: give a mask, a box or an empty scene")
+    image, light = io.read_light(scene, encoding=encoding, white=white, page=page)
+    seen: dict[str, Any] = {
+        "pixels_per_degree": pixels_per_degree,
+        "surround": _region(surround, image.shape) if isinstance(surround, Path) else surround,
+        "ignore": _region(ignore, image.shape, allow_empty=True) if ignore else None,
+        "threads": threads,
+    }
+    pair = None
+    if empty and (with_vp or not (mask or box)):
+        without, its_light = io.read_light(empty, encoding=encoding, white=white)
+        if its_light != light:
+            raise ValueError(f"{scene} is {light}, but {empty} is {its_light}; save both alike")
+        pair = make_pair(image, without, **seen)
     if mask:
         target = io.read_mask(mask, image.shape, label=label)
     elif box:
         target = _box_mask(box, image.shape)
-    elif without is not None:
-        target = changed_mask(image, without, ignore=hidden, threads=threads)
-    else:
-        raise ValueError("nothing says where the target is: give a mask, a box or an empty scene")
-    seen: dict[str, Any] = {
-        "pixels_per_degree": pixels_per_degree,
-        "surround": io.read_mask(surround, image.shape) if isinstance(surround, Path) else surround,
-        "ignore": hidden,
-        "threads": threads,
-    }
+    elif pair:
+        target = required_target(pair, threads)
 
-    result = distinctness(image, target, encoding=encoding, model=model, **seen)
+    result = distinctness(image, target, encoding=light, model=model, **seen)
     values: dict[str, Any] = {"distinctness": result.score, **result.parts}
     if pictures:
         from striate.plot._figures import write_figure
@@ -109,24 +121,28 @@ def measure_files(
         except ValueError as error:
             values["note"] = str(error)
     if with_vp:
-        without = empty_scene(image, target, **seen) if without is None else without
-        values |= _differences(image, without, seen, pictures)
+        pair = pair or make_pair(image, empty_scene(image, target, **seen), **seen)
+        values |= _differences(pair, pictures, threads)
     return values
 
 
-def _differences(
-    scene: NDArray[Any], empty: NDArray[Any], seen: dict[str, Any], pictures: str | None
-) -> dict[str, float]:
+def _region(path: Path, shape: tuple[int, ...], allow_empty: bool = False) -> NDArray[np.bool_]:
+    """Read a mask that, unlike a target's, may well cover most of the frame."""
+    return io.read_mask(path, shape, allow_empty=allow_empty, if_inverted="keep")
+
+
+def _differences(pair: Pair, pictures: str | None, threads: int | None) -> dict[str, float]:
     """Return the measures that compare a scene with its empty scene."""
-    if seen["pixels_per_degree"] is None:
-        reduction = max(max(scene.shape[:2]) / _LONGEST_FOR_VP, 1)
-        if isinstance(seen["surround"], float | int):  # keep the margin's size in pixels
-            margin = seen["surround"] * max(scene.shape[:2]) / _LONGEST_FOR_VP / reduction
-            seen = {**seen, "surround": margin}
-        seen = {**seen, "pixels_per_degree": _VP_PIXELS_PER_DEGREE * reduction}
-    viewed = viewed_pair(scene, empty, **seen)
+    viewing = pair.viewing
+    if viewing.pixels_per_degree is None:
+        side = max(pair.scene.shape[:2])
+        scale = _VP_PIXELS_PER_DEGREE * max(side / _LONGEST_FOR_VP, 1)
+        margin = viewing.surround_degrees  # keeps the size in pixels that `distinctness` gave it
+        margin = margin and margin * side / core.DEFAULT_DEGREES / scale
+        viewing = replace(viewing, pixels_per_degree=scale, surround_degrees=margin)
+    viewed = pair._replace(viewing=viewing).viewed(threads)
     (comparison,) = compare_viewed(
-        viewed, [FEATURES], "default", 0, seen["threads"], pictures=bool(pictures)
+        viewed, [FEATURES], "default", 0, threads, pictures=bool(pictures)
     )
     if pictures:
         from striate.plot._figures import write_figure

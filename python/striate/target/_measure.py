@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from striate._arrays import as_image, thread_count
+from striate._arguments import checked
+from striate._arrays import thread_count
 from striate._core import target as core
+from striate._light import Encoding, as_light
+from striate.target._defects import stored_values
 from striate.target._model import PARTS, DistinctnessModel, named
-from striate.target._viewing import marks, viewing
+from striate.target._viewing import box_around, prepare
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-TARGET, SURROUND = 1, 2
+TARGET, SURROUND, IGNORED = 1, 2, 3
 """Values of `Maps.roles`."""
 
 # Maps are thinned to this many pixels a side, so that a list of thousands of results stays small.
@@ -79,16 +82,22 @@ class Distinctness:
 
     def plot(self) -> Figure:
         """Draw the scene, where its colours are rare, and what each part adds to the score."""
-        from striate.plot._distinctness import explanation
+        from striate.plot._distinctness import Panel, draw_distinctness
 
-        return explanation(self)
+        whole, close = (
+            Panel(maps.light, maps.rarity, *(maps.roles == r for r in (TARGET, SURROUND, IGNORED)))
+            for maps in (self.overview, self.close_up)
+        )
+        return draw_distinctness(whole, close, self.score, self.contributions)
 
 
+@checked
 def distinctness(
     scene: ArrayLike,
     mask: ArrayLike,
     *,
-    encoding: Literal["srgb", "linear"] = "srgb",
+    encoding: Encoding | None = None,
+    white: float | None = None,
     pixels_per_degree: float | None = None,
     surround: ArrayLike | None = None,
     ignore: ArrayLike | None = None,
@@ -107,8 +116,11 @@ def distinctness(
     scene : array_like, (H, W) or (H, W, 3)
     mask : array_like, (H, W)
         The target.
-    encoding : {"srgb", "linear"}
-        sRGB runs from 0 to 1, or over the range of uint8 or uint16. Linear light has any unit.
+    encoding : {"srgb", "linear"}, optional
+        sRGB, the default, runs from 0 to 1, or over the range of uint8 or uint16. Linear light has
+        any unit.
+    white : float, optional
+        The value of full intensity in sRGB of another range, such as 4095 for 12 bits in 16.
     pixels_per_degree, surround, ignore
         See `striate.target`. Without a scale, the scene's longer side spans 31.25 degrees, as on a
         desktop screen. Give one to compare scenes that are framed differently.
@@ -126,25 +138,17 @@ def distinctness(
     >>> distinctness(red, mask).score > distinctness(green, mask).score
     True
     """
-    if encoding not in ("srgb", "linear"):
-        raise ValueError(f"encoding must be 'srgb' or 'linear', not {encoding!r}")
     model = model or DistinctnessModel.default()
-    image = as_image(scene, "scene")
-    seen = viewing(image, pixels_per_degree, surround, ignore)
+    stored_values(scene, "scene")  # refuses what is no picture
+    scene, encoding = as_light(np.asanyarray(scene), encoding, white, name="scene")
+    pixels, target, viewing = prepare(scene, mask, pixels_per_degree, surround, ignore, threads)
     values, light, rarity, roles = core.distinctness_parts(
-        image, marks(mask, image), encoding == "linear", seen, thread_count(threads)
+        pixels, target, encoding == "linear", viewing, thread_count(threads)
     )
     parts = named(values)
     adds = {part: model.weights[part] * (parts[part] - model.typical[part]) for part in PARTS}
     maps = Maps(np.moveaxis(light, 0, 2), rarity, roles)
-    overview, close_up = maps._kept(np.s_[:, :]), maps._kept(_around(roles == TARGET))
+    inside = roles == TARGET
+    margin = 8 + (max(inside[box_around(inside)].shape) - 1) // 2
+    overview, close_up = maps._kept(np.s_[:, :]), maps._kept(box_around(inside, margin))
     return Distinctness(model.score(parts), parts, adds, overview, close_up)
-
-
-def _around(target: NDArray[np.bool_]) -> tuple[slice, slice]:
-    rows, columns = np.flatnonzero(target.any(axis=1)), np.flatnonzero(target.any(axis=0))
-    margin = 8 + max(np.ptp(rows), np.ptp(columns)) // 2
-    return (
-        slice(max(rows[0] - margin, 0), rows[-1] + margin + 1),
-        slice(max(columns[0] - margin, 0), columns[-1] + margin + 1),
-    )

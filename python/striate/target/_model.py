@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from striate._arguments import checked
 from striate._core import target as core
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ _PRIOR_STRENGTH = 0.3
 _FORMAT = ("distinctness model", 1)
 
 
+@checked
 @dataclass(frozen=True)
 class DistinctnessModel:
     """``score = offset + sum(weights[part] * (value - typical[part]))``.
@@ -84,9 +86,9 @@ class DistinctnessModel:
 
     def plot(self) -> Figure:
         """Draw the weights."""
-        from striate.plot._distinctness import weight_bars
+        from striate.plot._distinctness import draw_part_weights
 
-        return weight_bars(self)
+        return draw_part_weights(self.weights)
 
 
 def named(values: ArrayLike) -> dict[str, float]:
@@ -99,6 +101,7 @@ def listed(parts: Mapping[str, float]) -> list[float]:
     return [float(parts[part]) for part in PARTS]
 
 
+@checked
 def fit_distinctness(
     parts: Iterable[Mapping[str, float]],
     times: ArrayLike,

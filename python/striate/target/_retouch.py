@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from striate._arrays import as_image, thread_count
+from striate._arguments import checked
+from striate._arrays import thread_count
 from striate._core import target as core
-from striate.target._viewing import marks, viewing
+from striate.target._defects import stored_values
+from striate.target._viewing import box_around, prepare
 
 
+@checked
 def empty_scene(
     scene: ArrayLike,
     mask: ArrayLike,
@@ -39,7 +42,8 @@ def empty_scene(
     Returns
     -------
     ndarray
-        Of the scene's shape. uint8, uint16, float32 and float64 keep their type.
+        Of the scene's shape. uint8, uint16, float32 and float64 keep their type, and a masked array
+        its mask.
 
     Examples
     --------
@@ -49,8 +53,16 @@ def empty_scene(
     >>> np.array_equal(empty_scene(np.where(mask, np.uint8(99), stripes), mask), stripes)
     True
     """
-    image = as_image(scene, "scene")
-    seen = viewing(image, pixels_per_degree, surround, ignore)
-    empty = np.array(image, order="C")
-    core.paint_out(empty, marks(mask, image), seen, thread_count(threads))
-    return empty
+    pixels, target, viewing = prepare(scene, mask, pixels_per_degree, surround, ignore, threads)
+    painted = np.array(pixels, order="C")
+    core.paint_out(painted, target, viewing, thread_count(threads))
+    # Outside the target, what was missing or stuck stays as it was given.
+    given = stored_values(scene, "scene")
+    if not np.may_share_memory(pixels, given):
+        hole = target.view(bool)
+        box = box_around(hole)
+        patch, painted = painted[box], given.copy()
+        painted[box][hole[box]] = patch[hole[box]]
+    if isinstance(scene, np.ma.MaskedArray):
+        return np.ma.MaskedArray(painted, np.ma.getmaskarray(scene).copy())
+    return painted

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from concurrent.futures import Executor
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from striate import batch, io
-from striate.target._files import MEASURES, measure_files, parse_box
+from striate._arguments import checked
+from striate.target._files import MEASURES, measure_files, parse_box, picture_paths
 from striate.target._model import DistinctnessModel
 
 _BOX = ("x", "y", "width", "height")
@@ -89,6 +91,7 @@ def _job(row: io.Row) -> dict[str, Any]:
         "box": _box(row),
         "label": row.text("mask_label"),
         "encoding": (row.text("encoding") or "").lower() or None,
+        "white": row.number("white"),
         "page": row.integer("page"),
         "pixels_per_degree": row.number("pixels_per_degree"),
         "surround": _surround(row),
@@ -103,6 +106,7 @@ def _time(row: io.Row) -> float | None:
     return time
 
 
+@checked
 def distinctness_table(
     manifest: io.PathLike,
     out: io.PathLike | None = None,
@@ -112,6 +116,7 @@ def distinctness_table(
     executor: Executor | None = None,
     threads: int | None = None,
     restart: bool = False,
+    overwrite: bool = False,
     progress: bool = False,
     **defaults: Any,
 ) -> DistinctnessTable:
@@ -121,15 +126,16 @@ def distinctness_table(
     ----------
     manifest : path
         Has a ``scene`` column, and ``mask``, ``box`` or ``empty``. It may have ``time``,
-        ``background``, ``pixels_per_degree``, ``surround``, ``ignore``, ``encoding``, ``page`` and
-        ``mask_label``. File names are relative to it, and all its columns are carried along.
+        ``background``, ``pixels_per_degree``, ``surround``, ``ignore``, ``encoding``, ``white``,
+        ``page`` and ``mask_label``. File names are relative to it, and all its columns are carried
+        along.
     out : path, optional
         The table to write. An interrupted run then continues where it stopped.
     pictures : path, optional
         A folder for each row's pictures.
     model : DistinctnessModel, optional
         Other weights.
-    executor, threads, restart, progress
+    executor, threads, restart, overwrite, progress
         See `striate.batch.run`.
     **defaults
         Keywords of `measure_files`, for the rows that leave them blank.
@@ -137,9 +143,6 @@ def distinctness_table(
     table = io.read_table(manifest, ["scene"], aliases=_ALIASES)
     if not ({"mask", "box", "empty"} & set(table.columns) or set(_BOX) <= set(table.columns)):
         raise ValueError(f"{manifest} needs a column named mask, box or empty beside its scenes")
-    if out is not None:
-        io.check_outputs([out], [manifest])
-    model = model or DistinctnessModel.default()
     defaults = {key: value for key, value in defaults.items() if value is not None}
 
     jobs: list[batch.Job] = []
@@ -161,16 +164,38 @@ def distinctness_table(
         key: f"input_{heading}" if key in added else heading
         for key, heading in table.columns.items()
     }
-    with batch.run(
-        partial(measure_files, model=model),
-        jobs,
-        out=out,
-        settings={**defaults, "model": asdict(model)},
-        executor=executor,
-        threads=threads,
-        restart=restart,
-        progress=progress,
-    ) as results:
+    drawn: AbstractContextManager[object] = nullcontext()
+    if pictures is not None:
+        valid = [job for job in jobs if not isinstance(job, Exception)]
+        count = 2 if defaults.get("with_vp", True) else 1
+        files = [path for job in valid for path in picture_paths(job["pictures"])[:count]]
+        inputs = [value for job in valid for value in job.values() if isinstance(value, Path)]
+        drawn = io.Outputs(
+            files,
+            [manifest, *inputs],
+            job="pictures",
+            overwrite=overwrite,
+            restart=restart,
+            stale=set(Path(pictures).absolute().glob("*.png")) - set(files),
+            gradual=True,
+            table=out,
+            record=pictures,
+        )
+    with (
+        drawn,
+        batch.run(
+            partial(measure_files, model=model),
+            jobs,
+            out=out,
+            sources=[manifest],
+            settings={**defaults, "model": asdict(model)} if model else defaults,
+            executor=executor,
+            threads=threads,
+            restart=restart,
+            overwrite=overwrite,
+            progress=progress,
+        ) as results,
+    ):
         rows = [
             {**{headings[key]: row.cells[key] for key in headings}, **(value or {}), "error": error}
             for row, (value, error) in zip(table.rows, results, strict=True)

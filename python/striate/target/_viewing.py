@@ -1,80 +1,117 @@
-"""The scale, the surround and what to ignore, as every measure takes them."""
+"""The scene, the mask and the keywords that every measure takes, made ready for the core."""
 
 from __future__ import annotations
 
-from typing import Any
+import math
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from striate._arrays import as_image, as_mask, thread_count
+from striate._arrays import as_mask
 from striate._core import target as core
+from striate._polarity import compact_region
+from striate.target._defects import mended, stored_values, stuck_points, without_gaps
 
-ViewedPair = tuple[NDArray[Any], NDArray[Any], NDArray[np.uint8] | None]
+Mask = NDArray[np.bool_]
+
+# A target or a background of fewer pixels may itself be a sharp point, and is not taken as stuck.
+_POINT_AREA = 5
 
 
-def marks(mask: ArrayLike, scene: NDArray[Any], name: str = "mask") -> NDArray[np.uint8]:
-    """Return a mask of the scene as the core takes it."""
-    return as_mask(mask, scene.shape[:2], name).view(np.uint8)
+@dataclass(frozen=True)
+class Viewing:
+    """The three keywords that `striate.target` describes, checked against a scene's shape."""
+
+    pixels_per_degree: float | None
+    surround: Mask | None
+    surround_degrees: float | None
+    ignore: Mask | None
+
+    @classmethod
+    def of(
+        cls,
+        shape: tuple[int, ...],
+        pixels_per_degree: float | None,
+        surround: ArrayLike | None,
+        ignore: ArrayLike | None,
+    ) -> Viewing:
+        """Take the keywords as users give them."""
+        mask, degrees = None, None
+        if surround is not None and np.ndim(surround) == 0:
+            degrees = float(np.asarray(surround))
+        elif surround is not None:
+            mask = as_mask(surround, shape[:2], "surround")
+        hidden = None if ignore is None else as_mask(ignore, shape[:2], "ignore")
+        return cls(pixels_per_degree, mask, degrees, hidden)
+
+    def counted(self, target: Mask) -> Mask | None:
+        """Return the target and its surround, less what is ignored; None if that is everything."""
+        if self.surround_degrees is not None:
+            scale = self.pixels_per_degree or max(target.shape) / core.DEFAULT_DEGREES
+            counted = np.zeros_like(target)
+            counted[box_around(target, self.surround_degrees * scale)] = True
+        elif self.surround is not None:
+            counted = self.surround | target
+        else:
+            return None if self.ignore is None else ~self.ignore
+        return counted if self.ignore is None else counted & ~self.ignore
+
+    def only(self, present: Mask | None) -> Viewing:
+        """Return a viewing that also ignores every pixel that is not `present`."""
+        if present is None:
+            return self
+        return replace(self, ignore=~present if self.ignore is None else self.ignore | ~present)
+
+    def for_core(self) -> core.Viewing:
+        """Return the same as the core takes it."""
+        return core.Viewing(
+            self.pixels_per_degree, marks(self.surround), self.surround_degrees, marks(self.ignore)
+        )
 
 
-def viewing(
-    scene: NDArray[Any],
+class Prepared(NamedTuple):
+    """The first arguments of the core's measures."""
+
+    pixels: NDArray[Any]
+    target: NDArray[np.uint8]
+    viewing: core.Viewing
+
+
+def prepare(
+    scene: ArrayLike,
+    mask: ArrayLike,
     pixels_per_degree: float | None,
     surround: ArrayLike | None,
     ignore: ArrayLike | None,
-) -> core.Viewing:
-    """Return the three shared keywords as the core takes them."""
-    mask, degrees = None, None
-    if surround is not None and np.ndim(surround) == 0:
-        degrees = float(np.asarray(surround))
-    elif surround is not None:
-        mask = marks(surround, scene, "surround")
-    hidden = None if ignore is None else marks(ignore, scene, "ignore")
-    return core.Viewing(pixels_per_degree, mask, degrees, hidden)
+    threads: int | None,
+) -> Prepared:
+    """Check a scene and its target. Missing pixels become ignored, and stuck ones are mended."""
+    shape = stored_values(scene, "scene").shape[:2]
+    viewing = Viewing.of(shape, pixels_per_degree, surround, ignore)
+    target = as_mask(mask, shape)
+    if viewing.surround is None or (viewing.surround & target).any():
+        remedy = "pass ~mask if the target is the rest, or else say so with surround=~mask"
+        compact_region(target, "the mask", remedy, "ask")
+    pixels, present = without_gaps(scene, viewing.counted(target), "scene", threads)
+    stuck = stuck_points(pixels, "scene")
+    for part in (target, ~target) if len(stuck) else ():
+        if np.count_nonzero(part) < _POINT_AREA:
+            stuck = stuck[~part[*stuck.T]]
+    return Prepared(mended(pixels, stuck), target.view(np.uint8), viewing.only(present).for_core())
 
 
-def as_pair(scene: ArrayLike, empty: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Return a scene and its empty scene as the core takes them."""
-    first, second = as_image(scene, "scene"), as_image(empty, "empty")
-    if first.shape[:2] != second.shape[:2]:
-        raise ValueError(
-            f"the scene has size {first.shape[:2]}, but the empty scene has size {second.shape[:2]}"
-        )
-    return first, second
+def marks(mask: Mask | None) -> NDArray[np.uint8] | None:
+    """Return a mask as the core takes it."""
+    return None if mask is None else mask.view(np.uint8)
 
 
-def changed_marks(
-    scene: NDArray[Any], empty: NDArray[Any], ignore: ArrayLike | None, threads: int | None
-) -> NDArray[np.uint8]:
-    """Mark where a pair from `as_pair` differs. Nothing is marked if no target stands out."""
-    hidden = None if ignore is None else marks(ignore, scene, "ignore")
-    return core.changed_mask(scene, empty, hidden, thread_count(threads))
-
-
-def viewed_pair(
-    scene: ArrayLike,
-    empty: ArrayLike,
-    pixels_per_degree: float | None = None,
-    surround: ArrayLike | None = None,
-    ignore: ArrayLike | None = None,
-    threads: int | None = None,
-) -> ViewedPair:
-    """Apply the shared keywords to a scene and its empty scene.
-
-    If any is given, both become grey, cropped to the surround and at 32 pixels per degree. What is
-    ignored or outside the surround takes one plain value in both; the third result marks it.
-    """
-    pair = as_pair(scene, empty)
-    if pixels_per_degree is None and surround is None and ignore is None:
-        return *pair, None
-    target = None
-    if surround is not None:
-        target = changed_marks(*pair, ignore, threads)
-        if np.ndim(surround) == 0 and not target.any():
-            target, surround = None, None
-    seen = viewing(pair[0], pixels_per_degree, surround, ignore)
-    first, second = (core.viewed_grey(one, target, seen, thread_count(threads)) for one in pair)
-    blank = np.isnan(second)
-    first[blank] = second[blank] = second.mean(where=~blank)
-    return first, second, blank.view(np.uint8)
+def box_around(mask: Mask, margin: float = 0) -> tuple[slice, slice]:
+    """Return the slices that hold every selected pixel, and a margin."""
+    top, left, rows, columns = core.bounding_region(marks(mask))
+    reach = math.ceil(min(margin, max(mask.shape))) if margin > 0 else 0
+    return (
+        slice(max(top - reach, 0), top + rows + reach),
+        slice(max(left - reach, 0), left + columns + reach),
+    )

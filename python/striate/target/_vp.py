@@ -6,13 +6,14 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import ArrayLike
 
+from striate._arguments import checked
 from striate._arrays import output, thread_count
 from striate._core import rgff as stages
 from striate._core import target as core
 from striate.minimax import Method
 from striate.rgff import DEFAULT_BANK, FEATURES, as_options, attend, spectrum_of
 from striate.target._comparison import PatternComparison
-from striate.target._viewing import ViewedPair, viewed_pair
+from striate.target._pairs import ViewedPair, make_pair
 
 
 def compare_viewed(
@@ -39,7 +40,7 @@ def compare_viewed(
         ]
     else:
         plan = DEFAULT_BANK._plan(pair[0].shape[:2], threads)
-        clusterings = [core.target_clusters(plan, *pair, count)] * len(subsets)
+        clusterings = [core.target_clusters(plan, *pair, blank, count)] * len(subsets)
 
     groups = list(dict.fromkeys(tuple(group) for one in clusterings for group in core.members(one)))
     shape = (2, len(groups), *pair[0].shape[:2]) if pictures else (2, 0, 0, 0)
@@ -66,6 +67,7 @@ def _subset(features: str | Iterable[str]) -> list[tuple[str, ...]]:
     return [(features,) if isinstance(features, str) else tuple(features)]
 
 
+@checked
 def vp(
     scene: ArrayLike,
     empty: ArrayLike,
@@ -87,6 +89,7 @@ def vp(
     ----------
     scene, empty : (H, W) or (H, W, 3) array_like
         With and without the target. Values are used as stored, and their mean must be positive.
+        A second photograph is first matched in shift and exposure, as for `changed_mask`.
     features : names
         Any of "phase", "energy", "std", "contrast" and "entropy" (the paper's T1-T5).
     method : {"default", "published"}
@@ -119,10 +122,11 @@ def vp(
     >>> vp(empty + 0.2 * target, empty) > vp(empty + 0.02 * target, empty)
     True
     """
-    viewed = viewed_pair(scene, empty, pixels_per_degree, surround, ignore, threads)
+    viewed = make_pair(scene, empty, pixels_per_degree, surround, ignore, threads).viewed(threads)
     return compare_viewed(viewed, _subset(features), method, seed, threads)[0].score
 
 
+@checked
 def vp_comparison(
     scene: ArrayLike,
     empty: ArrayLike,
@@ -146,10 +150,11 @@ def vp_comparison(
     >>> bool(with_target.any()), bool(without.any())
     (True, False)
     """
-    viewed = viewed_pair(scene, empty, pixels_per_degree, surround, ignore, threads)
+    viewed = make_pair(scene, empty, pixels_per_degree, surround, ignore, threads).viewed(threads)
     return compare_viewed(viewed, _subset(features), method, seed, threads, pictures=True)[0]
 
 
+@checked
 def vp_subsets(
     scene: ArrayLike,
     empty: ArrayLike,
@@ -173,6 +178,6 @@ def vp_subsets(
     True
     """
     subsets = [subset for size in range(1, 6) for subset in combinations(FEATURES, size)]
-    viewed = viewed_pair(scene, empty, pixels_per_degree, surround, ignore, threads)
+    viewed = make_pair(scene, empty, pixels_per_degree, surround, ignore, threads).viewed(threads)
     results = compare_viewed(viewed, subsets, method, seed, threads)
     return {subset: result.score for subset, result in zip(subsets, results, strict=True)}
