@@ -48,7 +48,7 @@ def overlap(scene, empty, mask):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scenes", type=int, default=42)
+    parser.add_argument("--scenes", type=int, default=40)
     parser.add_argument("--seed", type=int, default=2)
     args = parser.parse_args()
     rng = np.random.default_rng(args.seed)

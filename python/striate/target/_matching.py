@@ -24,6 +24,7 @@ _TONE_SLACK = 0.03  # of the range of tones
 _BLUR = 0.7  # pixels; it removes most noise, and what interpolation gets wrong
 _LEAST_NOISE = 0.003  # of the mean level: about the rounding of 8 bits
 _MOST_NOISE = 0.05  # of the mean level: more is no camera's noise
+_LEVEL_GROUPS = np.array([0.5, 0.75, 0.9, 0.97])  # quantiles of brightness
 _LEAST_EVIDENCE = 6  # of a changed pixel, as a multiple of the median
 _OUTLINE_SHARE = 0.15
 # Blobs of changed pixels weigh as their summed evidence. Those this light, beside the heaviest, go.
@@ -200,7 +201,21 @@ def _evidence(scene: Floats, empty: Floats, shared: NDArray[np.bool_]) -> Floats
     covariance = noise @ noise.T / noise.shape[1] + floor**2 * np.eye(len(noise))
     whitening = np.linalg.inv(np.linalg.cholesky(covariance)).astype(np.float32)
     evidence = np.square(np.tensordot(whitening, change, 1)).sum(axis=0)
-    return np.asarray(evidence / max(np.median(evidence.ravel()[chosen]), 1))
+    evidence /= max(np.median(evidence.ravel()[chosen]), 1)
+    return np.asarray(evidence / _noise_by_level(evidence, empty.mean(axis=0), chosen), np.float32)
+
+
+def _noise_by_level(evidence: Floats, grey: Floats, chosen: NDArray[np.intp]) -> NDArray[Any]:
+    """Return how much noisier than most each pixel is. In linear light, highlights are noisier.
+
+    The pixels of each brightness are judged by their lower quartile, which a target hardly moves.
+    """
+    order = chosen[np.argsort(grey.ravel()[chosen])]
+    groups = [one for one in np.split(order, (len(order) * _LEVEL_GROUPS).astype(int)) if len(one)]
+    levels = [np.median(grey.ravel()[group]) for group in groups]
+    noises = np.array([np.quantile(evidence.ravel()[group], 0.25) for group in groups])
+    usual = np.quantile(evidence.ravel()[chosen], 0.25)
+    return np.asarray(np.interp(grey, levels, np.maximum(noises / max(usual, 0.25), 1)))
 
 
 def _sample(shared: NDArray[np.bool_]) -> NDArray[np.intp]:
