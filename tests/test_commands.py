@@ -1,5 +1,6 @@
 """What every command promises: a message for bad input, and nothing half-written or overwritten."""
 
+import io
 import shutil
 import struct
 import subprocess
@@ -69,20 +70,58 @@ def test_non_finite_pixel_is_located(name, capsys):
     image = data.grass()[:256, :300] / 255
     image[100, 101] = np.nan
     np.save("holed.npy", image)
-    assert main(arguments(name, "holed.npy")) in (1, 2)
+    light = ["--encoding", "linear"] if name in ("distinctness", "textons") else []
+    assert main([*arguments(name, "holed.npy"), *light]) in (1, 2)
     assert "row 100, column 101" in capsys.readouterr().err
+
+
+@every_command
+def test_only_the_jobs_own_files_are_replaced(name, monkeypatch, capsys):
+    command = arguments(name, "gräs 1.png", "ćmy")
+    with monkeypatch.context() as patch:  # a console that can spell neither name
+        patch.setattr(sys, "stdout", console := io.TextIOWrapper(io.BytesIO(), "ascii"))
+        assert (main(command), main(command)) == (0, 0)
+        console.seek(0)
+        assert "\\u0107my" in console.read()
+
+    original = Path("gräs 1.png").read_bytes()
+    for index, result in enumerate(Path("ćmy").glob("[!.]*")):
+        # The user's own file has the result's name: in another folder, or by editing the result.
+        Path(f"other{index}").mkdir()
+        twin = Path(shutil.copy("gräs 1.png", f"other{index}/{result.name}"))
+        content = result.read_bytes()
+        result.write_bytes(original)
+        for folder in (twin.parent, result.parent):
+            before = written(folder)
+            assert main(arguments(name, "gräs 1.png", folder)) == 2
+            assert result.name in capsys.readouterr().err
+            assert written(folder) == before
+        result.write_bytes(content)
+
+    result.write_bytes(original)
+    assert main([*command, "--overwrite"]) == 0
+    assert result.read_bytes() != original
 
 
 @every_command
 def test_an_input_is_never_overwritten(name):
     """The input takes the name of a result, in the folder that the command writes to."""
-    assert main(arguments(name, "gräs 1.png")) == 0
-    original = Path("gräs 1.png").read_bytes()
-    for index, result in enumerate(sorted(Path("out").iterdir())[:3]):
-        Path(f"again{index}").mkdir()
-        twin = Path(shutil.copy("gräs 1.png", f"again{index}/{result.name}"))
-        main(arguments(name, twin, twin.parent))
-        assert twin.read_bytes() == original
+    results = {"icons": "icons.png", "features": "table.csv.json", "textons": "figure-03.png"}
+    Path("out").mkdir()
+    twin = Path(shutil.copy("gräs 1.png", f"out/{results.get(name, 'a.png')}"))
+    if name not in results:  # their results are named after the input, so a link must stand in
+        ending = "-patterns.png" if name == "patterns" else "_distinctness.png"
+        Path(f"out/a{ending}").hardlink_to(twin)
+    assert main([*arguments(name, twin), "--overwrite"]) == 2
+    assert twin.read_bytes() == Path("gräs 1.png").read_bytes()
+
+
+@every_command
+@pytest.mark.skipif(not Path("/proc/self").exists(), reason="needs a folder that none can write to")
+def test_an_unwritable_folder_is_found_before_the_input_is_read(name, capsys):
+    Path("empty.png").touch()
+    assert main(arguments(name, "empty.png", "/proc/results")) == 2
+    assert "cannot write in this folder" in capsys.readouterr().err
 
 
 @every_command
@@ -100,5 +139,5 @@ sys.exit(main(sys.argv[1:]))"""
     )
     assert done.returncode in (1, 2) and "Traceback" not in done.stderr
     for path, content in written("out").items():
-        if ".journal" not in path.name:  # the journal recovers by itself, and is no result
+        if not path.suffix.startswith((".journal", ".striate")):  # these are no results
             assert len(content) == len(whole[path])
