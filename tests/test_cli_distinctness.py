@@ -117,6 +117,9 @@ def test_files_as_laboratories_save_them_score_as_clean_ones(capsys):
     rows = read("lab_distinctness.csv")
     for name in "vp", "rmse":
         assert float(rows[2][name]) == pytest.approx(float(rows[0][name]), rel=0.05)
+    assert float(rows[5]["gabrat"]) == pytest.approx(float(rows[0]["gabrat"]), abs=1e-4)
+    assert run("s9.png mask.png --channel 0 --no-vp --out red.csv") == 0
+    assert scores("red.csv") == [pytest.approx(target.distinctness(scene(9)[..., 0], disk()).score)]
     for options, wanted in ("", "--encoding"), ("--encoding srgb", "white"):
         assert run(f"12.tif mask.png {options}") == 2
         assert wanted in capsys.readouterr().err

@@ -7,8 +7,8 @@
 
 TARGETS.csv has a column `scene`, and `mask`, `box` or `empty`. With a column `time` of search
 times, each measure's agreement with them is reported. An interrupted run continues where it
-stopped. The columns `pixels_per_degree`, `surround`, `ignore`, `encoding`, `white`, `page`
-and `mask_label` override the options.
+stopped. The columns `pixels_per_degree`, `surround`, `ignore`, `encoding`, `white`, `page`,
+`channel` and `mask_label` override the options.
 """
 
 from __future__ import annotations
@@ -41,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, help="a CSV file or a folder; default: NAME_distinctness.csv")
     add("--label", help="the target's value or #rrggbb colour, in a mask that has several")
     add("--page", type=int, metavar="N", help="the page of a scene that has several, from 0")
+    add("--channel", type=int, metavar="N", help="use one channel of the scene, from 0")
     add("--no-vp", action="store_true", help="skip VP_T and RMSE, which take most of the time")
 
     add = parser.add_argument_group("viewing").add_argument
@@ -66,7 +67,16 @@ def run(args: argparse.Namespace) -> int:
         if out.suffix[1:].isalpha() and not out.is_dir():
             raise ValueError(f"--out is {out}; give a folder, or a name that ends in .csv")
         out /= f"{args.scene.stem}_distinctness.csv"
-    names = ("label", "page", "pixels_per_degree", "surround", "ignore", "encoding", "white")
+    names = (
+        "label",
+        "page",
+        "channel",
+        "pixels_per_degree",
+        "surround",
+        "ignore",
+        "encoding",
+        "white",
+    )
     options = {name: getattr(args, name) for name in names}
     options["with_vp"] = not args.no_vp
     options["model"] = DistinctnessModel.load(args.model) if args.model else None
@@ -89,7 +99,7 @@ def _one(args: argparse.Namespace, out: Path, options: dict[str, Any]) -> int:
     with io.Outputs(
         written,
         [path for path in named if isinstance(path, Path)],
-        job=["distinctness", given, args.label, args.page],
+        job=["distinctness", given, args.label, args.page, args.channel],
         overwrite=args.overwrite,
         stale=picture_paths(stem),
     ):

@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 from striate import io
 from striate._arguments import checked
 from striate._core import target as core
-from striate._light import Encoding
+from striate._light import Encoding, Light
 from striate.rgff import FEATURES
 from striate.target._changes import required_target
+from striate.target._defects import FILL_CODES
 from striate.target._edges import gabrat
 from striate.target._measure import distinctness
 from striate.target._model import PARTS, DistinctnessModel
@@ -68,6 +69,7 @@ def measure_files(
     *,
     label: str | None = None,
     page: int | None = None,
+    channel: int | None = None,
     pixels_per_degree: float | None = None,
     surround: Path | float | None = None,
     ignore: Path | None = None,
@@ -87,7 +89,8 @@ def measure_files(
         raise ValueError("both a mask and a box say where the target is; give one")
     if not (mask or box or empty):
         raise ValueError("nothing says where the target is: give a mask, a box or an empty scene")
-    image, light = io.read_light(scene, encoding=encoding, white=white, page=page)
+    light = io.read_light(scene, encoding=encoding, white=white, page=page, channel=channel)
+    image = _as_srgb(light, white)
     seen: dict[str, Any] = {
         "pixels_per_degree": pixels_per_degree,
         "surround": _region(surround, image.shape) if isinstance(surround, Path) else surround,
@@ -96,10 +99,8 @@ def measure_files(
     }
     pair = None
     if empty and (with_vp or not (mask or box)):
-        without, its_light = io.read_light(empty, encoding=encoding, white=white)
-        if its_light != light:
-            raise ValueError(f"{scene} is {light}, but {empty} is {its_light}; save both alike")
-        pair = make_pair(image, without, **seen)
+        without = io.read_light(empty, encoding=encoding, white=white, channel=channel)
+        pair = make_pair(image, _as_srgb(without, white), **seen)
     if mask:
         target = io.read_mask(mask, image.shape, label=label)
     elif box:
@@ -107,7 +108,7 @@ def measure_files(
     elif pair:
         target = required_target(pair, threads)
 
-    result = distinctness(image, target, encoding=light, model=model, **seen)
+    result = distinctness(light.pixels, target, encoding=light.encoding, model=model, **seen)
     values: dict[str, Any] = {"distinctness": result.score, **result.parts}
     if pictures:
         from striate.plot._figures import write_figure
@@ -124,6 +125,20 @@ def measure_files(
         pair = pair or make_pair(image, empty_scene(image, target, **seen), **seen)
         values |= _differences(pair, pictures, threads)
     return values
+
+
+def _as_srgb(light: Light, white: float | None) -> NDArray[Any]:
+    """Return sRGB values, so that the measures of stored values do not depend on the encoding."""
+    pixels = light.pixels
+    if light.encoding == "srgb":
+        return pixels
+    full = white or (np.iinfo(pixels.dtype).max if pixels.dtype in ("u1", "u2") else 1)
+    values = np.ma.getdata(pixels) / np.float32(full)
+    # Negative values and fill codes stay as they are, to be recognised later.
+    real = (values > 0) & (values < FILL_CODES)
+    own = values[real]
+    values[real] = np.where(own <= 0.0031308, 12.92 * own, 1.055 * own ** (1 / 2.4) - 0.055)
+    return np.ma.MaskedArray(values, np.ma.getmask(pixels)) if np.ma.is_masked(pixels) else values
 
 
 def _region(path: Path, shape: tuple[int, ...], allow_empty: bool = False) -> NDArray[np.bool_]:

@@ -214,7 +214,7 @@ def _noise_by_level(evidence: Floats, grey: Floats, chosen: NDArray[np.intp]) ->
     groups = [one for one in np.split(order, (len(order) * _LEVEL_GROUPS).astype(int)) if len(one)]
     levels = [np.median(grey.ravel()[group]) for group in groups]
     noises = np.array([np.quantile(evidence.ravel()[group], 0.25) for group in groups])
-    usual = np.quantile(evidence.ravel()[chosen], 0.25)
+    usual = float(np.quantile(evidence.ravel()[chosen], 0.25))
     return np.asarray(np.interp(grey, levels, np.maximum(noises / max(usual, 0.25), 1)))
 
 

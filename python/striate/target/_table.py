@@ -92,6 +92,7 @@ def _job(row: io.Row) -> dict[str, Any]:
         "label": row.text("mask_label"),
         "encoding": (row.text("encoding") or "").lower() or None,
         "white": row.number("white"),
+        "channel": row.integer("channel"),
         "page": row.integer("page"),
         "pixels_per_degree": row.number("pixels_per_degree"),
         "surround": _surround(row),
@@ -127,8 +128,8 @@ def distinctness_table(
     manifest : path
         Has a ``scene`` column, and ``mask``, ``box`` or ``empty``. It may have ``time``,
         ``background``, ``pixels_per_degree``, ``surround``, ``ignore``, ``encoding``, ``white``,
-        ``page`` and ``mask_label``. File names are relative to it, and all its columns are carried
-        along.
+        ``page``, ``channel`` and ``mask_label``. File names are relative to it, and all its columns
+        are carried along.
     out : path, optional
         The table to write. An interrupted run then continues where it stopped.
     pictures : path, optional
