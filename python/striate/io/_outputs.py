@@ -113,8 +113,8 @@ class Outputs:
             for path in set(self._stale) - written:
                 if self._may_delete(path):
                     path.unlink()
-        if not written and not self._gradual:
-            return
+        elif not written and not self._gradual:
+            return  # the earlier record still holds
         digests = self._own_digests() | {self._name(path): _digest(path) for path in written}
         try:
             self._save(digests)

@@ -137,6 +137,7 @@ def agreement(
     clusters : array_like, optional
         A label per target, such as its background. Targets that share one are not independent, so
         the interval widens to that of a jackknife over whole clusters, where that is wider.
+        For n targets it takes time n log n if clusters are small, and n√n at worst.
     confidence : float
         The interval's coverage.
 
