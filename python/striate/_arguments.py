@@ -147,7 +147,9 @@ def _any_of(options: tuple[Any, ...]) -> Kind:
     array_members = typing.get_args(ArrayLike)
     if array_members and all(member in options for member in array_members):
         others = [option for option in options if option not in array_members]
-        takes_paths = os.PathLike in map(typing.get_origin, others)  # then str is not just an array
+        takes_paths = any(
+            typing.get_origin(one) is os.PathLike for one in others
+        )  # then str is not just an array
         options = (ArrayLike, *others, *([str] if takes_paths else []))
     kinds = [_kind(option) for option in options]
 
