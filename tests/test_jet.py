@@ -10,6 +10,7 @@ import skimage.data
 from scipy.ndimage import gaussian_filter1d
 
 from oracles.jets import scipy_jet
+from oracles.pixel_features import scipy_derivative
 from striate import basic_image_features, gtt, jet
 from striate.jets import derivative_orders
 
@@ -184,6 +185,46 @@ def test_threads_change_nothing(rng, sigma):
 
 
 @pytest.mark.parametrize(
+    ("shape", "sigma", "order", "spacing"),
+    [
+        ((21, 30, 33), 1.3, 4, 1),
+        ((50, 47, 20), 4, 3, 1),
+        ((17, 30, 3), 2.5, 2, (2, 1, 1)),
+        ((40, 9, 70), 0.4, 2, (0.1, 0.3, 0.02)),
+        ((2, 30, 30), 2, 0, 1),
+        ((40, 70), 3, 4, (0.5, 2)),
+        ((90,), 3, 2, 0.25),
+    ],
+)
+def test_volumes_and_spacings_match_scipy(rng, shape, sigma, order, spacing):
+    image, volume = rng.random(shape), len(shape) == 3
+    terms = (
+        [(n,) for n in range(order + 1)] if image.ndim == 1 else derivative_orders(order, volume)
+    )
+    expected = np.array([scipy_derivative(image, sigma, term[::-1], spacing) for term in terms])
+    assert_close(jet(image, sigma, order, volume=volume, spacing=spacing), expected)
+
+
+@pytest.mark.parametrize("step", [2.01, 3, 10, 1000])
+def test_slices_far_apart_get_finite_differences(rng, step):
+    z = np.arange(30)[:, None, None] + np.zeros((4, 5))
+    found = jet(np.cos(0.5 * z), 1, 4, volume=True, spacing=(step, 1, 1))
+    w = 0.5 / step
+    expected = [((1j * w) ** n * np.exp(0.5j * z - w**2 / 2)).real for n in range(5)]
+    assert_close(found[[0, 3, 9, 19, 34], 6:-6], np.array(expected)[:, 6:-6])
+    noise = rng.normal(size=(200, 1, 1))
+    blurred = jet(noise, 1, 0, volume=True, spacing=(step, 1, 1))[0]
+    assert 0.7 * noise.std() < blurred.std() <= 1.0001 * noise.std()
+
+
+def test_batches_of_volumes_on_any_threads(rng):
+    volumes = rng.random((30, 2, 90, 60), np.float32)
+    out = np.empty((2, 4, 30, 90, 60), np.float32)
+    assert jet(volumes, 1.5, 1, volume=True, channel_axis=1, out=out, threads=7) is out
+    assert np.array_equal(out[1], jet(volumes[:, 1], 1.5, 1, volume=True, threads=1))
+
+
+@pytest.mark.parametrize(
     ("arguments", "message"),
     [
         *(({"sigma": s}, "from 0.5 to 10000") for s in (0.05, 0, -1, np.nan, np.inf, 1e5)),
@@ -193,6 +234,9 @@ def test_threads_change_nothing(rng, sigma):
         ({"image": np.eye(8) * 1e300}, "rescale"),
         ({"image": np.full((8, 8), 1e300)}, "rescale"),
         ({"image": []}, "empty"),
+        ({"volume": True}, "slices, rows and columns"),
+        ({"volume": True, "profiles": True}, "no channel_axis or volume"),
+        ({"spacing": (1, 0)}, "spacing is 0"),
         ({"out": np.empty((6, 8, 8))}, "float32"),
     ],
 )

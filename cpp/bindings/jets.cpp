@@ -1,3 +1,5 @@
+#include <array>
+
 #include "convert.hpp"
 #include "striate/jet.hpp"
 #include "striate/structure.hpp"
@@ -11,21 +13,28 @@ void define_jets(py::module_& area) {
   area.attr("MAX_ORDER") = kMaxJetOrder;
   area.def(
       "jet",
-      [](const py::array& images, double sigma, int order, Array<float>& out, int threads) {
-        const auto batch = to_images(images);
-        const auto planes = to_mutable_stack(out);
-        released(threads, [&](const Execution& how) { jet(batch, sigma, order, planes, how); });
+      [](const py::array& planes, double sigma, int order, std::array<double, 3> spacing,
+         bool volume, Array<float>& out, int threads) {
+        const auto images = to_images(planes);
+        const auto terms = to_mutable_stack(out);
+        const Spacing steps{spacing[0], spacing[1], spacing[2]};
+        released(threads, [&](const Execution& how) {
+          volume ? volume_jet(images, sigma, order, steps, terms, how)
+                 : jet(images, sigma, order, steps, terms, how);
+        });
       },
-      "images"_a, "sigma"_a, "order"_a, "out"_a.noconvert(), "threads"_a);
+      "planes"_a, "sigma"_a, "order"_a, "spacing"_a, "volume"_a, "out"_a.noconvert(), "threads"_a);
   area.def(
       "profile_jets",
-      [](const py::array& profiles, double sigma, int order, Array<float>& out, int threads) {
+      [](const py::array& profiles, double sigma, int order, double spacing, Array<float>& out,
+         int threads) {
         const Image rows = to_image(profiles);
         const auto planes = to_mutable_stack(out);
-        released(threads,
-                 [&](const Execution& how) { profile_jets(rows, sigma, order, planes, how); });
+        released(threads, [&](const Execution& how) {
+          profile_jets(rows, sigma, order, spacing, planes, how);
+        });
       },
-      "profiles"_a, "sigma"_a, "order"_a, "out"_a.noconvert(), "threads"_a);
+      "profiles"_a, "sigma"_a, "order"_a, "spacing"_a, "out"_a.noconvert(), "threads"_a);
 }
 
 void define_classes(py::module_& area) {

@@ -9,6 +9,7 @@ from . import jets as jets
 from . import local as local
 from . import minimax as minimax
 from . import mode as mode
+from . import pixels as pixels
 from . import psychophysics as psychophysics
 from . import rgff as rgff
 from . import target as target
@@ -23,5 +24,7 @@ from .local import local_peaks as local_peaks
 from .minimax import minimax_clusters as minimax_clusters
 from .minimax import minimax_distances as minimax_distances
 from .mode import find_mode as find_mode
+from .pixels import pixel_feature_names as pixel_feature_names
+from .pixels import pixel_features as pixel_features
 
 __version__: str

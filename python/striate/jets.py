@@ -1,30 +1,36 @@
-"""Gaussian jets: the value and derivatives of a blurred image or profile."""
+"""Gaussian jets: the value and derivatives of a blurred profile, image or volume."""
 
 import math
 import operator
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from striate._arguments import checked
-from striate._arrays import as_images, as_numbers, output, split_shape, thread_count
+from striate._arrays import as_images, as_numbers, output, thread_count
 from striate._core import jets as _jets
-from striate._missing import fill_missing, masked_like
+from striate._grids import as_grids, as_spacing
+from striate._missing import masked_like
 
 
 @checked
-def derivative_orders(order: int) -> list[tuple[int, int]]:
-    """How often each plane of an image's jet is differentiated in x, and in y.
+def derivative_orders(order: int, volume: bool = False) -> list[tuple[int, ...]]:
+    """How often each plane of a jet is differentiated in x, in y, and for a volume in z.
 
     Examples
     --------
     >>> derivative_orders(2)
     [(0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2)]
+    >>> derivative_orders(1, volume=True)
+    [(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1)]
     """
-    if not 0 <= operator.index(order) <= _jets.MAX_ORDER:
-        raise ValueError(f"order is {order}; it must be from 0 to {_jets.MAX_ORDER}")
-    return [(total - in_y, in_y) for total in range(order + 1) for in_y in range(total + 1)]
+    _require_order(order)
+    pairs = [(total - last, last) for total in range(order + 1) for last in range(total + 1)]
+    if not volume:
+        return list(pairs)
+    return [(total - y - z, y, z) for total in range(order + 1) for y, z in pairs if y + z <= total]
 
 
 @checked
@@ -33,6 +39,8 @@ def jet(
     sigma: float,
     order: int = 2,
     *,
+    volume: bool = False,
+    spacing: float | Sequence[float] | None = None,
     profiles: bool = False,
     channel_axis: int | None = None,
     out: NDArray[np.float32] | None = None,
@@ -50,6 +58,13 @@ def jet(
         The Gaussian's standard deviation, from 0.5 to 10,000 pixels. Large ones cost no more.
     order : int
         The highest derivative, from 0 to 4.
+    volume : bool
+        Read `image` as (..., D, H, W) or (..., D, H, W, 3), and filter along all three axes. A
+        volume may not have masked values.
+    spacing : float or sequence of float, optional
+        The distance between samples along each axis, in the array's order: (y, x) or (z, y, x).
+        Sigma is then in the same unit, and derivatives are per that unit. The limits on sigma
+        count steps of the finest axis.
     profiles : bool
         Read `image` as a batch of profiles, (..., N).
     channel_axis : int, optional
@@ -63,13 +78,15 @@ def jet(
     -------
     ndarray of float32
         (..., terms, H, W), holding L, Lx, Ly, Lxx, Lxy, Lyy, Lxxx, ... with x the column and y the
-        row. For profiles, (..., order + 1, N). Derivatives are per pixel: multiply the nth by
+        row. For volumes, (..., terms, D, H, W), holding L, Lx, Ly, Lz, Lxx, Lxy, Lxz, Lyy, Lyz,
+        Lzz, ... For profiles, (..., order + 1, N). Derivatives are per pixel: multiply the nth by
         ``sigma**n`` to compare scales. They are exactly zero where the image is constant.
 
     Notes
     -----
     From sigma 1 up, the filters are sampled Gaussian derivatives. Below, those would alias, so
     the filters match the continuous ones at low frequencies instead, and have small side lobes.
+    Along a coarse axis on which sigma is under half a step, they are finite differences.
 
     Examples
     --------
@@ -78,21 +95,36 @@ def jet(
     array([460.,  23.,  20.,   0.,   1.,   0.], dtype=float32)
     >>> jet(np.arange(64), sigma=0.5, order=1).shape
     (2, 64)
+    >>> jet(np.ones((8, 20, 30)), sigma=2, volume=True, spacing=(2, 1, 1)).shape
+    (10, 8, 20, 30)
     """
-    terms = len(derivative_orders(order))
-    if channel_axis is None and (np.ndim(image) == 1 or (profiles and np.ndim(image) > 1)):
-        return _profile_jets(as_numbers(image, "image"), sigma, order, out, threads)
-    if profiles:
-        raise ValueError("profiles=True needs an array, and takes no channel_axis")
-    images, present = fill_missing(image, channel_axis=channel_axis, threads=threads)
-    batch, shape = split_shape(images)
-    result = output(out, (*batch, terms, *shape), np.float32, image)
-    _jets.jet(images, sigma, order, result, thread_count(threads))
-    return masked_like(result, present)
+    _require_order(order)
+    if profiles and (volume or channel_axis is not None or np.ndim(image) == 0):
+        raise ValueError("profiles=True needs an array, and takes no channel_axis or volume")
+    if profiles or (np.ndim(image) == 1 and channel_axis is None and not volume):
+        step = as_spacing(spacing, 1)[0]
+        return _profile_jets(as_numbers(image, "image"), sigma, order, step, out, threads)
+    grids, axes = as_grids(image, volume, channel_axis, threads), 3 if volume else 2
+    steps, terms = as_spacing(spacing, axes), math.comb(order + axes, axes)
+    result = output(out, (*grids.batch, terms, *grids.shape), np.float32, image)
+    workers = thread_count(threads)
+    for index in grids.calls():
+        _jets.jet(grids.pixels[index], sigma, order, steps, volume, result[index], workers)
+    return masked_like(result, grids.present)
+
+
+def _require_order(order: int) -> None:
+    if not 0 <= operator.index(order) <= _jets.MAX_ORDER:
+        raise ValueError(f"order is {order}; it must be from 0 to {_jets.MAX_ORDER}")
 
 
 def _profile_jets(
-    array: NDArray[Any], sigma: float, order: int, out: NDArray[Any] | None, threads: int | None
+    array: NDArray[Any],
+    sigma: float,
+    order: int,
+    step: float,
+    out: NDArray[Any] | None,
+    threads: int | None,
 ) -> NDArray[np.float32]:
     *batch, length = array.shape
     if length == 0:
@@ -100,5 +132,5 @@ def _profile_jets(
     readable = as_images(np.zeros((1, 1), array.dtype)).dtype  # no rule on images' shapes applies
     rows = array.reshape(math.prod(batch), length).astype(readable, copy=False)
     result = output(out, (*batch, order + 1, length), np.float32, array)
-    _jets.profile_jets(rows, sigma, order, result, thread_count(threads))
+    _jets.profile_jets(rows, sigma, order, step, result, thread_count(threads))
     return result

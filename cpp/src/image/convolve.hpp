@@ -1,4 +1,4 @@
-// The three loops of separable filtering, of which every blur and every jet is made.
+// The loops of separable filtering, of which every blur and every jet is made.
 #pragma once
 
 #include "runtime/dispatch.hpp"
@@ -30,6 +30,25 @@ struct RowMix {
   Index width = 0;
 };
 
+// Where a filter's rows go, each value as offset + gain * value. Without `first` they are dropped.
+struct OutputRows {
+  float* first = nullptr;
+  Index stride = 0;
+  float gain = 1;
+  float offset = 0;
+};
+
+// The filters of `filter_row`, applied down the columns instead.
+struct ColumnFilters {
+  const float* const* rows = nullptr;  // shape.rows + 2 * radius, readable in whole vectors
+  Index first = 0;                     // The column of the rows that starts the outputs.
+  Shape shape;                         // Exactly this much of each output is written.
+  const float* taps = nullptr;
+  Index radius = 0;
+  int order = 0;
+  const OutputRows* out = nullptr;  // one for each filter
+};
+
 template <Simd>
 struct ConvolveKernels {
   static void mix_rows(const RowMix& mix);
@@ -38,6 +57,8 @@ struct ConvolveKernels {
   // row. Works on whole blocks, and reads `radius` values beyond them on each side.
   static void filter_row(const float* row, Index width, const float* taps, Index radius, int order,
                          float* const* out);
+
+  static void filter_columns(const ColumnFilters& filters);
 
   // out[i] = sum_j taps[j] * row[i * step + j], for `length` taps in whole blocks.
   static void decimate_row(const float* row, Index step, const float* taps, Index length,

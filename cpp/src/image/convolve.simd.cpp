@@ -1,5 +1,5 @@
 #include "image/convolve.hpp"
-#include "runtime/simd.hpp"
+#include "runtime/lanes.hpp"
 
 namespace striate {
 namespace {
@@ -43,40 +43,92 @@ STRIATE_INLINE void mix_columns(const RowMix& mix, Index x, Index count) {
   }
 }
 
+// Vectors that are filtered together: enough to hide the latency of a sum, few enough for
+// registers.
+template <int order>
+constexpr int kFilteredVectors = order <= 1 && kLanes < 16 ? 4 : 2;
+
+// Applies the filters 0..order to `vectors` vectors, whose neighbours at offset i start at at(i).
 // Taps at +i and -i share one product. As in RowMix, they weigh differences from the centre.
+template <int order, int vectors, class At>
+STRIATE_INLINE void fold_taps(const At& at, const float* taps, Index radius,
+                              Floats (&sums)[order + 1][vectors]) {
+  const Index length = 2 * radius + 1;
+  Floats twice_centre[vectors];
+  STRIATE_UNROLL
+  for (int v = 0; v < vectors; ++v) {
+    twice_centre[v] = Floats(2.0F) * load(at(0) + v * kLanes);
+    STRIATE_UNROLL
+    for (int n = 0; n <= order; ++n) sums[n][v] = Floats(0.0F);
+  }
+  for (Index i = radius; i > 0; --i) {
+    STRIATE_UNROLL
+    for (int v = 0; v < vectors; ++v) {
+      const Floats after = load_once(at(i) + v * kLanes);
+      const Floats before = load_once(at(-i) + v * kLanes);
+      const Floats parts[2] = {after + before - twice_centre[v], after - before};
+      STRIATE_UNROLL
+      for (int n = 0; n <= order; ++n) {
+        sums[n][v] = xsimd::fma(Floats(taps[n * length + radius + i]), parts[n % 2], sums[n][v]);
+      }
+    }
+  }
+  STRIATE_UNROLL
+  for (int v = 0; v < vectors; ++v) {
+    sums[0][v] = xsimd::fma(Floats(0.5F), twice_centre[v], sums[0][v]);
+  }
+}
+
 template <int order>
 void filter_row_to(const float* row, Index width, const float* taps, Index radius,
                    float* const* out) {
-  constexpr int kVectors = 2;
-  const Index length = 2 * radius + 1;
+  constexpr int kVectors = kFilteredVectors<order>;
   for (Index x = 0; x < width; x += kVectors * kLanes) {
-    Floats twice_centre[kVectors];
     Floats sums[order + 1][kVectors];
+    fold_taps<order, kVectors>([=](Index i) { return row + x + i; }, taps, radius, sums);
     STRIATE_UNROLL
-    for (int v = 0; v < kVectors; ++v) {
-      twice_centre[v] = Floats(2.0F) * load(row + x + v * kLanes);
+    for (int n = 0; n <= order; ++n) {
+      float* const to = out[n] + x;
       STRIATE_UNROLL
-      for (int n = 0; n <= order; ++n) sums[n][v] = Floats(0.0F);
-    }
-    for (Index i = radius; i > 0; --i) {
-      STRIATE_UNROLL
-      for (int v = 0; v < kVectors; ++v) {
-        const Floats right = load(row + x + v * kLanes + i);
-        const Floats left = load(row + x + v * kLanes - i);
-        const Floats parts[2] = {right + left - twice_centre[v], right - left};
-        STRIATE_UNROLL
-        for (int n = 0; n <= order; ++n) {
-          sums[n][v] = xsimd::fma(Floats(taps[n * length + radius + i]), parts[n % 2], sums[n][v]);
-        }
-      }
-    }
-    STRIATE_UNROLL
-    for (int v = 0; v < kVectors; ++v) {
-      sums[0][v] = xsimd::fma(Floats(0.5F), twice_centre[v], sums[0][v]);
-      STRIATE_UNROLL
-      for (int n = 0; n <= order; ++n) store(out[n] + x + v * kLanes, sums[n][v]);
+      for (int v = 0; v < kVectors; ++v) store(to + v * kLanes, sums[n][v]);
     }
   }
+}
+
+// `vectors` vectors of each output row from column x on, or only `count` floats of one.
+template <int order, int vectors>
+STRIATE_INLINE void filter_strip(const ColumnFilters& filters, Index x, Index count) {
+  const Index column = filters.first + x;
+  for (Index y = 0; y < filters.shape.rows; ++y) {
+    const float* const* centre = filters.rows + y + filters.radius;
+    Floats sums[order + 1][vectors];
+    fold_taps<order, vectors>([=](Index i) { return centre[i] + column; }, filters.taps,
+                              filters.radius, sums);
+    STRIATE_UNROLL
+    for (int n = 0; n <= order; ++n) {
+      const OutputRows& out = filters.out[n];
+      if (out.first == nullptr) continue;
+      float* const to = out.first + y * out.stride + x;
+      const Floats gain(out.gain);
+      const Floats offset(out.offset);
+      STRIATE_UNROLL
+      for (int v = 0; v < vectors; ++v) {
+        store_first(to + v * kLanes, xsimd::fma(sums[n][v], gain, offset), count);
+      }
+    }
+  }
+}
+
+template <int order>
+void filter_columns_to(const ColumnFilters& given) {
+  constexpr int kVectors = kFilteredVectors<order>;
+  const ColumnFilters filters = given;  // which the stores cannot then be thought to change
+  const Index width = filters.shape.columns;
+  Index x = 0;
+  for (; x + kVectors * kLanes <= width; x += kVectors * kLanes) {
+    filter_strip<order, kVectors>(filters, x, kLanes);
+  }
+  for (; x < width; x += kLanes) filter_strip<order, 1>(filters, x, width - x);
 }
 
 }  // namespace
@@ -101,6 +153,14 @@ void ConvolveKernels<level>::filter_row(const float* row, Index width, const flo
   constexpr decltype(&filter_row_to<0>) kByOrder[] = {
       filter_row_to<0>, filter_row_to<1>, filter_row_to<2>, filter_row_to<3>, filter_row_to<4>};
   kByOrder[order](row, width, taps, radius, out);
+}
+
+template <Simd level>
+void ConvolveKernels<level>::filter_columns(const ColumnFilters& filters) {
+  constexpr decltype(&filter_columns_to<0>) kByOrder[] = {
+      filter_columns_to<0>, filter_columns_to<1>, filter_columns_to<2>, filter_columns_to<3>,
+      filter_columns_to<4>};
+  kByOrder[filters.order](filters);
 }
 
 template <Simd level>

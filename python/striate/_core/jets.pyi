@@ -8,10 +8,21 @@ BIF_COLUMNS: int
 PAPER_TRANSITIONS: tuple[float, float]
 
 def jet(
-    images: NDArray[Any], sigma: float, order: int, out: NDArray[np.float32], threads: int
+    planes: NDArray[Any],
+    sigma: float,
+    order: int,
+    spacing: tuple[float, float, float],
+    volume: bool,
+    out: NDArray[np.float32],
+    threads: int,
 ) -> None: ...
 def profile_jets(
-    profiles: NDArray[Any], sigma: float, order: int, out: NDArray[np.float32], threads: int
+    profiles: NDArray[Any],
+    sigma: float,
+    order: int,
+    spacing: float,
+    out: NDArray[np.float32],
+    threads: int,
 ) -> None: ...
 def basic_image_features(
     images: NDArray[Any],

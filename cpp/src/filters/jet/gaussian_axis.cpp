@@ -8,6 +8,7 @@
 
 #include "image/convolve.hpp"
 #include "runtime/scratch.hpp"
+#include "striate/jet.hpp"
 
 namespace striate {
 namespace {
@@ -50,6 +51,9 @@ Index filter_radius(int derivative, double sigma) {
 // The continuous filter answers n! to the Hermite polynomial of its own degree and 0 to all
 // others. A small, smooth correction restores that. From sigma 1 up, it only has the cut-off
 // tails to repair. Below, sampling aliases, and six more degrees keep low frequencies right.
+//
+// Below kMinSigma, as along the coarse axis of a volume, the samples say nothing of the Gaussian.
+// The filter is then the shortest that meets those conditions: a finite difference.
 void write_exact_filter(int derivative, double sigma, float* centre) {
   constexpr std::array<double, 5> kFactorial{1, 1, 2, 6, 24};
   const Index radius = filter_radius(derivative, sigma);
@@ -60,7 +64,15 @@ void write_exact_filter(int derivative, double sigma, float* centre) {
     for (int m = 0; m < count; ++m) values[m] = hermite(2 * m + parity, t);
     return values;
   };
+  const bool sampled = sigma >= kMinSigma;
+  const auto start = [&](double x) { return sampled ? gaussian_tap(derivative, x, sigma) : 0; };
   const auto corrections = [&](double x) {
+    if (!sampled) {
+      Moments pair = Moments::Zero(count);  // each amount sets the two taps at one distance
+      const int place = static_cast<int>(std::abs(x)) - parity;
+      if (place >= 0 && place < count) pair[place] = parity == 1 && x < 0 ? -1 : 1;
+      return pair;
+    }
     const double t = x / std::max(sigma, 1.0);
     return Moments(polynomials(t) * std::exp(-0.5 * t * t));
   };
@@ -71,14 +83,18 @@ void write_exact_filter(int derivative, double sigma, float* centre) {
   for (Index i = -radius; i <= radius; ++i) {
     const auto x = static_cast<double>(i);
     const Moments probes = polynomials(x / sigma);
-    shortfall -= probes * gaussian_tap(derivative, x, sigma);
+    shortfall -= probes * start(x);
     effect += probes.lazyProduct(corrections(x).transpose());
+  }
+  for (int m = 0; m < count; ++m) {  // at a small sigma, the conditions differ vastly in size
+    const double size = effect.row(m).cwiseAbs().maxCoeff();
+    effect.row(m) /= size;
+    shortfall[m] /= size;
   }
   const Moments amounts = effect.partialPivLu().solve(shortfall);
   for (Index i = -radius; i <= radius; ++i) {
     const auto x = static_cast<double>(i);
-    centre[i] =
-        static_cast<float>(gaussian_tap(derivative, x, sigma) + amounts.dot(corrections(x)));
+    centre[i] = static_cast<float>(start(x) + amounts.dot(corrections(x)));
   }
 }
 
@@ -127,6 +143,39 @@ void GaussianAxis::design(double sigma, int order, Index granule) {
   } else {
     design_direct(*this, sigma, order);
   }
+}
+
+void GaussianAxis::design_average(double sigma, Index granule) {
+  if (sigma >= 1) return design(sigma, 0, granule);
+  const Index radius = std::max<Index>(2, static_cast<Index>(5 * sigma));
+  step = period = 1;
+  length = 2 * radius + 1;
+  const auto weight = [&](Index i) { return gaussian_tap(0, static_cast<double>(i), sigma); };
+  double total = 0;
+  for (Index i = -radius; i <= radius; ++i) total += weight(i);
+  taps.clear();
+  for (Index i = -radius; i <= radius; ++i) {
+    const double share = weight(i) / total;
+    taps.push_back(share < 1e-10 ? 0.0F : static_cast<float>(share));  // denormals are slow
+  }
+}
+
+Index GaussianAxis::samples(Index size) const {
+  return coarse() ? round_up((size - 1) / step + kCoarseTaps, RowMix::kOutputs) : size;
+}
+
+Stretch GaussianAxis::samples_for(Stretch outputs, Index size) const {
+  constexpr Index kGroup = RowMix::kOutputs;
+  const Stretch read{first(outputs.first), first(outputs.last - 1) + length};
+  if (!coarse()) return folded(read, size);
+  return {read.first / kGroup * kGroup, round_up(read.last, kGroup)};
+}
+
+Stretch GaussianAxis::support(Stretch outputs, Index size) const {
+  const Stretch read = samples_for(outputs, size);
+  if (!coarse()) return read;
+  return folded({position(read.first) - blur_radius, position(read.last - 1) + blur_radius + 1},
+                size);
 }
 
 }  // namespace striate

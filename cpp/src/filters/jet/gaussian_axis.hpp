@@ -1,9 +1,25 @@
 // Gaussian derivative filters along one axis, at a cost that does not grow with sigma.
 #pragma once
 
+#include <algorithm>
+
 #include "runtime/scratch.hpp"
 
 namespace striate {
+
+// The positions [first, last) along an axis.
+struct Stretch {
+  Index first = 0;
+  Index last = 0;
+
+  [[nodiscard]] Index size() const { return last - first; }
+};
+
+// The part of a line of `size` that a stretch of its endless mirror image shows.
+inline Stretch folded(Stretch wide, Index size) {
+  return {std::max<Index>(0, std::min(wide.first, 2 * size - wide.last)),
+          std::min(size, std::max(wide.last, -wide.first))};
+}
 
 // Filters for the derivatives 0..order along one axis, each times sigma^n.
 //
@@ -24,6 +40,9 @@ struct GaussianAxis {
   // Along a row the granule is a vector, so that a period fills whole vectors.
   void design(double sigma, int order, Index granule);
 
+  // As `design` at order 0, but with no negative tap at any sigma, so that it makes true averages.
+  void design_average(double sigma, Index granule);
+
   [[nodiscard]] bool coarse() const { return step > 1; }
 
   // The first sample, or coarse sample, that the filters read for an output at `position`.
@@ -34,6 +53,20 @@ struct GaussianAxis {
   // The position of a coarse sample. Sample 0 lies before the signal's start.
   [[nodiscard]] Index position(Index sample) const {
     return (sample - (kCoarseTaps / 2 - 1)) * step;
+  }
+
+  // How many samples, or coarse samples, stand for a line of `size`. Coarse ones come in fours.
+  [[nodiscard]] Index samples(Index size) const;
+
+  // Those of them that the filters read for `outputs`.
+  [[nodiscard]] Stretch samples_for(Stretch outputs, Index size) const;
+
+  // The positions on the line from which those samples are made.
+  [[nodiscard]] Stretch support(Stretch outputs, Index size) const;
+
+  // About how far the support reaches beyond the outputs.
+  [[nodiscard]] Index reach() const {
+    return coarse() ? kCoarseTaps / 2 * step + blur_radius : length / 2;
   }
 
   // One tap of one filter, for each position in a period.

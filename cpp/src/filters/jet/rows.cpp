@@ -1,7 +1,6 @@
 #include "filters/jet/rows.hpp"
 
 #include <algorithm>
-#include <span>
 
 #include "image/convolve.hpp"
 #include "runtime/parallel.hpp"
@@ -19,42 +18,70 @@ Index intervals(Index count, const GaussianAxis& axis) {
   return round_up(count, kMixed * axis.period) / axis.step;
 }
 
-// Four coarse rows: the image rows [low, high) that they mix, and where their weights start.
-struct RowGroup {
-  Index low;
-  Index high;
-  Index weights;
-};
+}  // namespace
 
-// Taps beyond the border add to the rows that they mirror, so no sum is longer than the image.
-List<RowGroup> plan_groups(Index height, Index coarse_rows, const GaussianAxis& axis,
-                           List<float>& weights) {
-  List<RowGroup> groups;
-  for (Index first = 0; first < coarse_rows; first += kMixed) {
+void RowSource::read(Index y, Index first, Index count, float* out) const {
+  if (image_ == nullptr) {
+    std::copy_n(held_.row(y - top_) + first, count, out);
+    return;
+  }
+  Image part = *image_;
+  part.data += first * part.column_stride;
+  part.shape.columns = count;
+  read_row(part, y, *levels_, out);
+  // The processor cannot foresee the jump to a tile's next row.
+  if (count < columns() && y + 1 < rows()) {
+    dispatch<PixelKernels>([&](auto kernels) { kernels.expect(part, y + 1); });
+  }
+}
+
+// Taps beyond the border add to the rows that they mirror, so no sum is longer than the plane.
+RowSampler::RowSampler(const GaussianAxis& axis, Shape plane, Stretch outputs)
+    : plane_(plane),
+      samples_(axis.samples_for(outputs, plane.rows)),
+      all_samples_(axis.samples(plane.rows)) {
+  if (!axis.coarse()) return;
+  for (Index first = samples_.first; first < samples_.last; first += kMixed) {
     const Index from = axis.position(first) - axis.blur_radius;
     const Index to = axis.position(first + kMixed - 1) + axis.blur_radius + 1;
-    const RowGroup group{.low = std::max<Index>(0, std::min(from, 2 * height - to)),
-                         .high = std::min(height, std::max(to, -from)),
-                         .weights = std::ssize(weights)};
-    groups.push_back(group);
-    weights.resize(group.weights + (group.high - group.low) * kMixed, 0.0F);
+    const Group group{folded({from, to}, plane.rows), std::ssize(weights_)};
+    groups_.push_back(group);
+    weights_.resize(group.weights + group.mixed.size() * kMixed, 0.0F);
     for (Index k = 0; k < kMixed; ++k) {
       for (Index tap = 0; tap <= 2 * axis.blur_radius; ++tap) {
-        const Index row = mirrored(from + k * axis.step + tap, height);
-        weights[group.weights + (row - group.low) * kMixed + k] += axis.blur[tap];
+        const Index row = mirrored(from + k * axis.step + tap, plane.rows);
+        weights_[group.weights + (row - group.mixed.first) * kMixed + k] += axis.blur[tap];
       }
     }
   }
-  return groups;
 }
 
-void thin_tile(const RowSource& source, std::span<const RowGroup> groups, const float* weights,
-               Index left, View<float> out) {
+void RowSampler::sample(const RowSource& source, float* memory, const Execution& execution) const {
+  const View<float> out(memory, {samples_.size(), plane_.columns});
+  if (groups_.empty()) {
+    for_rows(out.shape(), execution,
+             [&](Index y, int) { source.read(samples_.first + y, 0, out.columns, out.row(y)); });
+    return;
+  }
+  const Index across = ceil_div(out.columns, kThinningTile.columns);
+  const Index down = ceil_div(out.rows, kThinningTile.rows);
+  parallel_for(down * across, execution, [&](Index tile, int) {
+    const Index top = tile / across * kThinningTile.rows;
+    const Index left = tile % across * kThinningTile.columns;
+    const Shape size{std::min(kThinningTile.rows, out.rows - top),
+                     std::min(kThinningTile.columns, out.columns - left)};
+    thin(source, std::span(groups_).subspan(top / kMixed, size.rows / kMixed), left,
+         {&out(top, left), size, out.stride});
+  });
+}
+
+void RowSampler::thin(const RowSource& source, std::span<const Group> groups, Index left,
+                      View<float> out) const {
   Index low = source.rows();
   Index high = 0;
-  for (const RowGroup& group : groups) {
-    low = std::min(low, group.low);
-    high = std::max(high, group.high);
+  for (const Group& group : groups) {
+    low = std::min(low, group.mixed.first);
+    high = std::max(high, group.mixed.last);
   }
   const Index stride = round_up(out.columns, kMaxLanes) + kMaxLanes;
   const Buffer<float> pixels((high - low) * stride);
@@ -66,11 +93,11 @@ void thin_tile(const RowSource& source, std::span<const RowGroup> groups, const 
   }
 
   Index done = 0;
-  for (const RowGroup& group : groups) {
-    RowMix mix{.rows = &rows[group.low - low],
-               .count = group.high - group.low,
-               .reference = rows[(group.low + group.high) / 2 - low],
-               .weights = &weights[group.weights],
+  for (const Group& group : groups) {
+    RowMix mix{.rows = &rows[group.mixed.first - low],
+               .count = group.mixed.size(),
+               .reference = rows[(group.mixed.first + group.mixed.last) / 2 - low],
+               .weights = &weights_[group.weights],
                .keep = 1,
                .width = out.columns};
     for (float*& row : mix.out) row = out.row(done++);
@@ -78,41 +105,12 @@ void thin_tile(const RowSource& source, std::span<const RowGroup> groups, const 
   }
 }
 
-}  // namespace
-
-void RowSource::read(Index y, Index first, Index count, float* out) const {
-  if (coarse.data) {
-    std::copy_n(coarse.row(y) + first, count, out);
-    return;
-  }
-  Image part = image;
-  part.data += first * image.column_stride;
-  part.shape.columns = count;
-  read_row(part, y, levels, out);
-  // The processor cannot foresee the jump to a tile's next row.
-  if (count < image.shape.columns && y + 1 < image.shape.rows) {
-    dispatch<PixelKernels>([&](auto kernels) { kernels.expect(part, y + 1); });
-  }
-}
-
-View<const float> thin_rows(const RowSource& source, const GaussianAxis& axis,
-                            Buffer<float>& memory, const Execution& execution) {
-  const Shape shape{round_up((source.rows() - 1) / axis.step + kSplitTaps, kMixed),
-                    source.image.shape.columns};
-  const View<float> coarse(memory.reserve(shape.size()), shape);
-  List<float> weights;
-  const List<RowGroup> groups = plan_groups(source.rows(), shape.rows, axis, weights);
-  const Index across = ceil_div(shape.columns, kThinningTile.columns);
-  const Index down = ceil_div(shape.rows, kThinningTile.rows);
-  parallel_for(down * across, execution, [&](Index tile, int) {
-    const Index top = tile / across * kThinningTile.rows;
-    const Index left = tile % across * kThinningTile.columns;
-    const Shape size{std::min(kThinningTile.rows, shape.rows - top),
-                     std::min(kThinningTile.columns, shape.columns - left)};
-    thin_tile(source, std::span(groups).subspan(top / kMixed, size.rows / kMixed), weights.data(),
-              left, {&coarse(top, left), size, coarse.stride});
-  });
-  return coarse;
+RowSource thinned(const RowSource& source, const GaussianAxis& axis, Stretch outputs,
+                  Buffer<float>& memory, const Execution& execution) {
+  if (!axis.coarse()) return source;
+  const RowSampler sampler(axis, {source.rows(), source.columns()}, outputs);
+  sampler.sample(source, memory.reserve(sampler.size()), execution);
+  return sampler.held(memory.data());
 }
 
 Index RowFilter::capacity(Index count, const GaussianAxis& axis) {
@@ -143,7 +141,7 @@ void RowFilter::operator()(const RowSource& source, Index y, Index first, Index 
 // Returns column `first`, with `margin` values before it and as many after the `count` columns.
 const float* RowFilter::read_mirrored(const RowSource& source, Index y, Index first, Index count,
                                       Index margin) {
-  const Index width = source.image.shape.columns;
+  const Index width = source.columns();
   const Index from = first - margin;
   const Index to = first + count + margin;
   const Index lead = round_up(margin, kMaxLanes);
