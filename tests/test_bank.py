@@ -168,10 +168,10 @@ def test_pickles_and_compares():
 
 
 def test_plan_cache_is_bounded(monkeypatch):
-    monkeypatch.setattr(_plans, "MAX_BYTES", 2**20)
+    monkeypatch.setattr(_plans, "MAX_BYTES", 2**22)
     for side in range(100, 130):
         LogGaborBank().pooled_energy(np.zeros((side, 64)))
-    assert 0 < _plans.cached_bytes() <= 2**20
+    assert 0 < _plans.cached_bytes() <= 2**22
 
 
 def test_workspaces_can_be_released(rng):
@@ -201,7 +201,7 @@ def test_impossible_parameters(settings, message):
 
 def test_output_too_large_is_refused_with_alternatives():
     huge = np.broadcast_to(np.float32(0), (1000, 20000, 20000))
-    with pytest.raises(MemoryError, match=r"GB.*pooled_energy and iter_responses"):
+    with pytest.raises(MemoryError, match=r"GB.*pooled_energy, iter_responses"):
         LogGaborBank().energy(huge)
 
 

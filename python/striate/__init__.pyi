@@ -14,6 +14,8 @@ from . import psychophysics as psychophysics
 from . import rgff as rgff
 from . import target as target
 from ._core import release_workspaces as release_workspaces
+from .bank import GaborBank as GaborBank
+from .bank import KernelBank as KernelBank
 from .bank import LogGaborBank as LogGaborBank
 from .bif import basic_image_features as basic_image_features
 from .congruency import phase_congruency as phase_congruency

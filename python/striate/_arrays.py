@@ -63,6 +63,10 @@ def as_images(
             f"{name} is {rows} x {columns}; the limits are {_core.MAX_PIXELS} pixels "
             f"and {_core.MAX_SIDE} on a side"
         )
+    return _readable(array)
+
+
+def _readable(array: NDArray[Any]) -> NDArray[Any]:
     native = array.dtype.newbyteorder("=")
     if native not in _NATIVE:
         native = np.dtype(np.float32 if native.itemsize <= 2 else np.float64)
@@ -100,6 +104,22 @@ def as_image(image: ArrayLike, name: str = "image") -> NDArray[Any]:
     if split_shape(array)[0]:
         raise ValueError(f"{name} must be one image, (H, W) or (H, W, 3), not {array.shape}")
     return array
+
+
+def is_profile(image: ArrayLike, profiles: bool, channel_axis: int | None) -> bool:
+    """Whether a filter's input is one or more 1-D signals."""
+    if profiles and (channel_axis is not None or np.ndim(image) == 0):
+        raise ValueError("profiles=True needs an array, and takes no channel_axis")
+    return profiles or (channel_axis is None and np.ndim(image) == 1)
+
+
+def as_profiles(profiles: ArrayLike) -> tuple[tuple[int, ...], NDArray[Any]]:
+    """The batch axes of (..., N) signals, and the signals as rows in a type that the core reads."""
+    array = as_numbers(profiles, "image")
+    *batch, length = array.shape
+    if length == 0:
+        raise ValueError(f"the profile is empty: its shape is {array.shape}")
+    return tuple(batch), _readable(array.reshape(math.prod(batch), length))
 
 
 def as_mask(mask: ArrayLike, shape: tuple[int, ...], name: str = "mask") -> NDArray[np.bool_]:

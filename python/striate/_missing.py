@@ -36,7 +36,8 @@ def fill_missing(
     """
     declared = None
     if type(image) is not np.ndarray and isinstance(image, np.ma.MaskedArray):
-        image, declared = image.data, image.mask if np.ma.is_masked(image) else None
+        declared = np.ma.getmaskarray(image) if np.ma.is_masked(image) else None
+        image = np.ma.getdata(image)
     pixels = as_images(image, name, channel_axis)
     if declared is None and counted is None and not stuck:
         return pixels, None

@@ -76,6 +76,20 @@ TEST_CASE("synthesis is the weighted sum of even responses") {
   }
 }
 
+TEST_CASE("one transform serves every plan of its size and boundary") {
+  const std::vector<float> pixels = speckle();
+  const Image image(pixels.data(), kShape);
+  const BankPlan other({.wavelengths = {5}, .orientations = 3}, kShape);
+  Spectrum shared(BankPlan({}, kShape), image);
+  CHECK(!shared.share_with(BankPlan({.boundary = Boundary::periodic}, kShape)));
+  REQUIRE(shared.share_with(other));
+  std::vector<std::complex<float>> found(kShape.size());
+  std::vector<std::complex<float>> expected(kShape.size());
+  shared.response(2, {found.data(), kShape});
+  Spectrum(other, image).response(2, {expected.data(), kShape});
+  CHECK((found == expected));
+}
+
 TEST_CASE("a sink gets each row of each chosen filter once") {
   const std::vector<float> pixels = speckle();
   const Spectrum spectrum(BankPlan({}, kShape), {pixels.data(), kShape});

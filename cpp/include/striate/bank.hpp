@@ -17,6 +17,8 @@ struct LogGaborBank;  // striate/log_gabor.hpp
 class STRIATE_API BankPlan {
  public:
   explicit BankPlan(std::shared_ptr<const FilterSet> filters);
+  /// The same on the given threads; with `sampled`, as below.
+  BankPlan(std::shared_ptr<const FilterSet> filters, bool sampled, const Execution& execution);
   BankPlan(const LogGaborBank& bank, Shape shape, const Execution& execution = {});
 
   /// A plan whose filters give their outputs on grids only as fine as their bands need, and no
@@ -29,6 +31,7 @@ class STRIATE_API BankPlan {
   [[nodiscard]] const FilterSet& filter_set() const;
   [[nodiscard]] const LogGaborBank& bank() const;  ///< Throws if the plan is not made from one.
   [[nodiscard]] Shape shape() const { return filter_set().shape(); }
+  [[nodiscard]] Shape output_shape() const;  ///< Of each map: smaller than shape() with a stride.
   [[nodiscard]] int filters() const { return filter_set().count(); }
   [[nodiscard]] Index bytes() const;  ///< Memory held.
 
@@ -36,13 +39,16 @@ class STRIATE_API BankPlan {
   [[nodiscard]] const Tables& tables() const { return *tables_; }  ///< For the library's own use.
 
  private:
-  BankPlan(std::shared_ptr<const FilterSet>&& filters, bool sampled);
   std::shared_ptr<const Tables> tables_;
 };
 
 /// Each filter's even + i odd response. `out` has one plane per filter, image after image.
 STRIATE_API void responses(const BankPlan& plan, std::span<const Image> images,
                            Stack<std::complex<float>> out, const Execution& execution = {});
+
+/// Their real parts, which are the whole response of a real kernel.
+STRIATE_API void even_responses(const BankPlan& plan, std::span<const Image> images,
+                                Stack<float> out, const Execution& execution = {});
 
 /// The responses' magnitude: a cosine of amplitude a at a filter's peak has energy a / 2.
 STRIATE_API void energy(const BankPlan& plan, std::span<const Image> images, Stack<float> out,
@@ -57,5 +63,16 @@ inline void energy(const BankPlan& plan, const Image& image, Stack<float> out,
                    const Execution& execution = {}) {
   energy(plan, {&image, 1}, out, execution);
 }
+
+/// The 1-D response of each row of `profiles` on its own, to each filter's gain at ky = 0. The plan
+/// is for one row. `out` has a plane for each profile, with a row for each filter.
+STRIATE_API void profile_responses(const BankPlan& plan, const Image& profiles,
+                                   Stack<std::complex<float>> out, const Execution& execution = {});
+STRIATE_API void profile_energy(const BankPlan& plan, const Image& profiles, Stack<float> out,
+                                const Execution& execution = {});
+
+/// Each filter's gain on the discrete Fourier grid of the set's period, in FFT order.
+STRIATE_API void transfer(const FilterSet& filters, Stack<float> out,
+                          const Execution& execution = {});
 
 }  // namespace striate

@@ -5,6 +5,7 @@
 /// or twice that under Boundary::reflect.
 #pragma once
 
+#include <complex>
 #include <cstdint>
 
 #include "striate/api.hpp"
@@ -17,7 +18,21 @@ inline constexpr int kMaxFilters = 4096;
 enum class Boundary : std::uint8_t {
   reflect,   ///< Mirror to 2H x 2W, repeating the edge pixel; filter periodically; crop.
   periodic,  ///< An even side's Nyquist bin takes the mean of the gains at -1/2 and +1/2.
+  mirror,    ///< As `reflect` without repeating the edge pixel, as OpenCV does. For kernels only.
 };
+
+/// What may be given up for speed.
+struct Sampling {
+  /// The error allowed, as a share of the largest exact response: from 1e-4 to 0.1.
+  double tolerance = 1e-4;
+  /// Outputs are computed only at every stride-th row and column, starting with the first.
+  int stride = 1;
+};
+
+STRIATE_API void validate(const Sampling& sampling);
+
+/// The taps of a convolution. Its origin is at (rows / 2, columns / 2).
+using Kernel = View<const std::complex<double>>;
 
 /// Signed frequencies from `low` to `high`. It includes 0, and stops at half the period.
 struct Band {
@@ -40,20 +55,28 @@ struct FrequencyBlock {
   bool negative_x = false;
 };
 
-/// Filters with real gains, prepared for one size of image. Threads call it at the same time.
+/// Filters prepared for one size of image. Threads call it at the same time.
 ///
-/// The image's mean is removed before filtering, so a gain at zero frequency has no effect.
+/// Filters are given either by real gains, through `add_gains`, or in space, through `kernel`.
 class STRIATE_API FilterSet {
  public:
-  FilterSet(Shape image, Boundary boundary);
+  FilterSet(Shape image, Boundary boundary, const Sampling& sampling = {});
   virtual ~FilterSet();
 
   [[nodiscard]] virtual int count() const = 0;
-  [[nodiscard]] virtual Passband passband(int filter) const = 0;
+
+  /// If this is not empty, the engine needs nothing else of the filter.
+  [[nodiscard]] virtual Kernel kernel(int /*filter*/) const { return {}; }
 
   /// Adds `weight` times the filter's gains over `block` to `sums`, which has the block's shape.
-  virtual void add_gains(int filter, float weight, FrequencyBlock block,
-                         View<float> sums) const = 0;
+  virtual void add_gains(int /*filter*/, float /*weight*/, FrequencyBlock /*block*/,
+                         View<float> /*sums*/) const {}
+
+  /// By default, every frequency. Gains under a tenth of the tolerance may be left outside.
+  [[nodiscard]] virtual Passband passband(int filter) const;
+
+  /// The gain that applies to the image's mean. It is exact, since the mean may dwarf the rest.
+  [[nodiscard]] virtual double mean_gain(int /*filter*/) const { return 0; }
 
   /// Another filter whose gain at (ky, -kx) is this one's at (ky, kx), or -1 if there is none.
   /// Under Boundary::reflect, such a pair costs one inverse transform.
@@ -63,6 +86,7 @@ class STRIATE_API FilterSet {
 
   [[nodiscard]] Shape shape() const { return shape_; }
   [[nodiscard]] Boundary boundary() const { return boundary_; }
+  [[nodiscard]] const Sampling& sampling() const { return sampling_; }
   [[nodiscard]] Shape period() const {
     return boundary_ == Boundary::reflect ? Shape{2 * shape_.rows, 2 * shape_.columns} : shape_;
   }
@@ -70,6 +94,7 @@ class STRIATE_API FilterSet {
  private:
   Shape shape_;
   Boundary boundary_;
+  Sampling sampling_;
 };
 
 }  // namespace striate

@@ -28,8 +28,13 @@ struct LogGaborBank {
   std::optional<double> bandwidth_degrees = std::nullopt;  ///< Default: 180 / orientations.
   Boundary boundary = Boundary::reflect;
   Spread spread = Spread::gaussian;
-  /// If set, gains are divided by 1 + (f / cutoff)^30, with f in cycles per pixel.
+  /// If set, gains are divided by 1 + (f / cutoff)^(2 cutoff_order), with f in cycles per pixel.
   std::optional<double> cutoff = std::nullopt;
+  std::vector<double> angles = {};            ///< If given, one for each orientation, in radians.
+  std::vector<double> octaves_by_scale = {};  ///< If given, in place of `bandwidth_octaves`.
+  std::vector<double> degrees_by_scale = {};  ///< If given, in place of `bandwidth_degrees`.
+  Sampling sampling = {};
+  int cutoff_order = 15;
 
   [[nodiscard]] int scales() const { return static_cast<int>(wavelengths.size()); }
   [[nodiscard]] int filters() const { return scales() * orientations; }
@@ -38,6 +43,10 @@ struct LogGaborBank {
 
 /// Throws std::invalid_argument, giving the allowed range, if a parameter is outside it.
 STRIATE_API void validate(const LogGaborBank& bank);
+
+/// The bank's filters for images of one shape.
+STRIATE_API std::shared_ptr<const FilterSet> filter_set(const LogGaborBank& bank, Shape shape,
+                                                        const Execution& execution = {});
 
 /// Each filter's gain on the discrete Fourier grid of `out`'s shape, in FFT order.
 STRIATE_API void transfer(const LogGaborBank& bank, Stack<float> out,

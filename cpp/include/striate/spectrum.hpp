@@ -21,7 +21,7 @@ struct Tile {
   int slot = 0;
   Index top = 0;
   Shape shape;
-  Shape whole;               ///< Of the filter's output: the image's, unless the plan is sampled.
+  Shape whole;               ///< Of the filter's output: the image's, unless sampled or strided.
   View<const float> energy;  ///< Empty unless requested, as are `even` and `odd`.
   View<const float> even;
   View<const float> odd;
@@ -48,9 +48,9 @@ struct Request {
   bool in_order = false;
   /// Leaves outputs divided by Spectrum::scale(), so that they are near 1 in any units.
   bool normalised = false;
-  /// Tile::energy comes transposed, which is how it is made: quicker for a sink that only reduces.
+  /// Tile::energy comes transposed, with each column in one SIMD vector.
   bool energy_by_column = false;
-  bool any_grid = false;  ///< The sink can take a sampled plan's outputs.
+  bool any_grid = false;  ///< The sink can take a sampled or strided plan's outputs.
 };
 
 /// One image's transform. Reuse the object, and a repeated call at one size allocates nothing.
@@ -65,6 +65,10 @@ class STRIATE_API Spectrum {
   /// Transforms `image`, which is not needed afterwards.
   void analyse(const BankPlan& plan, const Image& image, const Execution& execution = {});
 
+  /// Changes to another plan, and keeps the transform. Returns false, and changes nothing, unless
+  /// the two plans have one size and boundary, and (if they are of kernels) need the same padding.
+  [[nodiscard]] bool share_with(const BankPlan& plan);
+
   [[nodiscard]] const BankPlan& plan() const;
   [[nodiscard]] double mean() const;  ///< Of the image's grey values.
   /// A power of two near the largest deviation from the mean; 1 if the image is constant.
@@ -78,6 +82,7 @@ class STRIATE_API Spectrum {
   void response(int filter, View<std::complex<float>> out, const Execution& execution = {}) const;
 
   /// The sum of weights[filter] times each filter's even response, by one inverse transform.
+  /// The filters must not be kernels.
   void synthesise(std::span<const float> weights, View<float> out,
                   const Execution& execution = {}) const;
 

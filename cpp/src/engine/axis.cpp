@@ -8,60 +8,78 @@
 namespace striate {
 namespace {
 
-using std::numbers::pi;
+// The loosest tolerance that needs kMostTaps.
+constexpr double kFewTapsFrom = 5e-3;
 
-// The Kaiser-Bessel shape that suits twofold oversampling (Beatty et al. 2005).
-constexpr double kBeta = 13.855;
+// The largest grids that pay, as shares of the samples. Interpolating along a line costs about two
+// fifths of the line's own FFT. A deferred interpolation saves every later step on the rows left
+// out.
+constexpr double kLargestGrid = 0.6;
+constexpr double kLargestDeferredGrid = 0.7;
 
-// The kernel I0(beta sqrt(t)), with t = 1 - (offset / half width)^2, as a power series in t.
-constexpr auto kSeries = [] {
-  std::array<float, 20> terms{};
-  double term = 1e-5;  // the kernel's peak is then near 1
-  for (std::size_t power = 0; power < terms.size(); ++power) {
-    terms[power] = static_cast<float>(term);
-    term *= kBeta * kBeta / 4 / static_cast<double>((power + 1) * (power + 1));
+// The kernel I0(beta sqrt(t)), with t = 1 - (offset / half width)^2, and a peak near 1.
+class KaiserBessel {
+ public:
+  // The shape is the one that suits twofold oversampling (Beatty et al. 2005).
+  explicit KaiserBessel(int taps)
+      : taps_(taps), beta_(std::numbers::pi * std::sqrt(0.5625 * taps * taps - 0.8)) {
+    double term = 10 * std::exp(-beta_);
+    for (std::size_t power = 0; power < series_.size(); ++power) {
+      series_[power] = static_cast<float>(term);
+      term *= beta_ * beta_ / 4 / static_cast<double>((power + 1) * (power + 1));
+    }
   }
-  return terms;
-}();
 
-// The kernel's Fourier transform, at a frequency in cycles per grid step.
-double kernel_response(double frequency) {
-  const double root = std::sqrt(kBeta * kBeta - std::pow(pi * kTaps * frequency, 2));
-  return kSeries[0] * kTaps * std::sinh(root) / root;
-}
+  [[nodiscard]] float operator()(float t) const {
+    float sum = 0;
+    for (std::size_t power = series_.size(); power-- > 0;) sum = sum * t + series_[power];
+    return sum;
+  }
+
+  // Its Fourier transform, at a frequency in cycles per grid step.
+  [[nodiscard]] double response(double frequency) const {
+    const double root =
+        std::sqrt(beta_ * beta_ - std::pow(std::numbers::pi * taps_ * frequency, 2));
+    return static_cast<double>(series_[0]) * taps_ * std::sinh(root) / root;
+  }
+
+ private:
+  int taps_;
+  double beta_;
+  std::array<float, 20> series_{};
+};
 
 }  // namespace
 
-InverseGrid::InverseGrid(Index size, Index period, bool interpolated)
-    : fft(size), exact(!interpolated) {
-  if (exact) return;
-  starts.resize(period);
-  weights.resize(period * kTaps);
-  for (Index n = 0; n < period; ++n) {
-    const double position = static_cast<double>(n * size) / static_cast<double>(period);
-    const Index first = static_cast<Index>(position) - (kTaps / 2 - 1);
-    starts[n] = static_cast<std::int32_t>(first < 0 ? first + size : first);
-    for (int tap = 0; tap < kTaps; ++tap) {
-      const double offset = (static_cast<double>(first + tap) - position) * (2.0 / kTaps);
-      weights[n * kTaps + tap] = static_cast<float>(1 - offset * offset);
+InverseGrid::InverseGrid(Index size, const Side& side, bool interpolated)
+    : fft(size), taps(interpolated ? side.taps : 0) {
+  if (exact()) return;
+  starts.resize(side.period);
+  weights.resize(side.period * taps);
+  const double step = static_cast<double>(size) / static_cast<double>(side.period);
+  for (Index n = 0; n < side.period; ++n) {
+    const double position = (static_cast<double>(n) + (side.mirrored ? 0.5 : 0)) * step;
+    starts[n] = static_cast<std::int32_t>(position);
+    for (int tap = 0; tap < taps; ++tap) {
+      const double offset = (starts[n] - lead() + tap - position) * (2.0 / taps);
+      weights[n * taps + tap] = static_cast<float>(1 - offset * offset);
     }
   }
-  for (float& weight : weights) {
-    float sum = 0;
-    for (std::size_t power = kSeries.size(); power-- > 0;) sum = sum * weight + kSeries[power];
-    weight = sum;
-  }
-  corrections.resize(size / 4 + 1);
+  const KaiserBessel kernel(taps);
+  for (float& weight : weights) weight = kernel(weight);
   for (Index k = 0; k <= size / 4; ++k) {
-    corrections[k] =
-        static_cast<float>(1 / kernel_response(static_cast<double>(k) / static_cast<double>(size)));
+    const double frequency = static_cast<double>(k) / static_cast<double>(size);
+    corrections.push_back(static_cast<float>(1 / kernel.response(frequency)));
   }
 }
 
-Side::Side(Index pixels, Boundary boundary)
-    : length(pixels),
-      mirrored(boundary == Boundary::reflect),
-      period(mirrored ? 2 * pixels : pixels),
+Side::Side(Index pixels, Index transformed, bool mirror, const Sampling& sampling)
+    : length(transformed),
+      mirrored(mirror),
+      period(mirrored ? 2 * length : length),
+      stride(sampling.stride),
+      outputs(ceil_div(pixels, stride)),
+      taps(sampling.tolerance < kFewTapsFrom ? kMostTaps : kFewTaps),
       roots(unit_roots(2 * period)) {}
 
 Index sampled_length(const Side& side, Band band) {
@@ -71,7 +89,8 @@ Index sampled_length(const Side& side, Band band) {
   return std::min(size / copies, side.length);
 }
 
-Axis::Axis(Side& along, Band frequencies, const Side& source) : side(&along), band(frequencies) {
+Axis::Axis(Direction direction, Side& along, Band frequencies, const Side& source)
+    : side(&along), band(frequencies), lines(along.outputs) {
   const Index period = along.period;
   if (along.mirrored) {  // a mirrored signal has nothing at its Nyquist frequency
     band = {std::max(band.low, 1 - source.length), std::min(band.high, source.length - 1)};
@@ -80,17 +99,24 @@ Axis::Axis(Side& along, Band frequencies, const Side& source) : side(&along), ba
   negatives = round_up(band.high + 1, lanes);
   bins = negatives + round_up(1 - band.low, lanes);
 
-  // Interpolation costs about as much as two fifths of the period's own FFT.
   const Index middle = (band.low + band.high) / 2;
   Index size = LaneFft::quick_size(4 * std::max(band.high - middle, middle - band.low));
-  const bool interpolated = !LaneFft::supports(period) || 5 * size < 3 * period;
+  const double share = static_cast<double>(size) / static_cast<double>(period);
+  const auto outputs = static_cast<double>(along.outputs);
+  deferred = direction == Direction::down &&
+             share * static_cast<double>(along.stride) * outputs + along.taps <
+                 kLargestDeferredGrid * outputs;
+  // With a stride, only the samples that are kept need interpolating, so a larger grid pays.
+  const bool interpolated = deferred || !LaneFft::supports(period) ||
+                            1 - share > (1 - kLargestGrid) / static_cast<double>(along.stride);
   if (interpolated) {
     centre = middle;
   } else {
     size = period;
     folds = band.high - band.low == period;
   }
-  grid = &along.grids.try_emplace({size, interpolated}, size, period, interpolated).first->second;
+  grid = &along.grids.try_emplace({size, interpolated}, size, along, interpolated).first->second;
+  if (deferred) lines = grid->starts[(along.outputs - 1) * along.stride] + grid->taps;
 
   gather.resize(size);
   for (Index i = 0; i < size; ++i) {
@@ -104,7 +130,7 @@ Axis::Axis(Side& along, Band frequencies, const Side& source) : side(&along), ba
   for (Index k = band.low; k <= band.high; ++k) {
     float weight = 2 * std::abs(k) == source.period ? normal / 2 : normal;
     if (interpolated) weight *= grid->corrections[std::abs(k - centre)];
-    const Index shift = along.mirrored ? k - centre + (k < centre ? 2 * period : 0) : 0;
+    const Index shift = along.mirrored && !interpolated ? k + (k < 0 ? 2 * period : 0) : 0;
     const Index at = 2 * bin(k) - (bin(k) & (lanes - 1));
     factors[at] = weight * along.roots[2 * shift];
     factors[at + lanes] = weight * along.roots[2 * shift + 1];

@@ -35,6 +35,10 @@ template <Simd>
 struct LaneFftKernels {
   // Element gather[i] of `in` is input order[i].
   static void run(const LaneFft& fft, const float* in, const std::int32_t* gather, float* out);
+  // The same, but `out` gets one vector for each output: its magnitude times `scale`. The FFT must
+  // have two stages or more.
+  static void magnitudes(const LaneFft& fft, const float* in, const std::int32_t* gather,
+                         float* work, float scale, float* out);
 };
 
 }  // namespace striate

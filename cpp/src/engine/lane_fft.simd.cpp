@@ -1,5 +1,6 @@
 #include "engine/lane_fft.hpp"
 #include "engine/complex_lanes.hpp"
+#include "runtime/quick_math.hpp"
 
 namespace striate {
 namespace {
@@ -102,6 +103,15 @@ struct FftJob {
   float* out;
 };
 
+// Transforms N elements that lie `step` floats apart, each but the first times its twiddle.
+template <int N>
+STRIATE_INLINE void butterfly(const float* at, Index step, const float* twiddle, Complex (&z)[N]) {
+  z[0] = load_element(at);
+  STRIATE_UNROLL
+  for (int q = 1; q < N; ++q) z[q] = load_element(at + q * step) * broadcast(twiddle + 2 * (q - 1));
+  dft(z);
+}
+
 // Runs one stage over positions [first, last).
 template <int N>
 void run_stage(const FftJob& job, const LaneFft::Stage& stage, Index first, Index last) {
@@ -125,14 +135,25 @@ void run_stage(const FftJob& job, const LaneFft::Stage& stage, Index first, Inde
     const float* twiddle = job.twiddles + stage.twiddles;
     float* const end = out + group * kElement + step;
     for (float* at = end - step; at < end; at += kElement, twiddle += 2 * (N - 1)) {
-      z[0] = load_element(at);
-      STRIATE_UNROLL
-      for (int q = 1; q < N; ++q) {
-        z[q] = load_element(at + q * step) * broadcast(twiddle + 2 * (q - 1));
-      }
-      dft(z);
+      butterfly(at, step, twiddle, z);
       STRIATE_UNROLL
       for (int q = 0; q < N; ++q) store_element(at + q * step, z[q]);
+    }
+  }
+}
+
+// The last stage, which keeps only magnitudes.
+template <int N>
+void run_magnitudes(const FftJob& job, const LaneFft::Stage& stage, float scale, float* out) {
+  const Index span = stage.span;
+  const float* const work = job.out;
+  const float* const twiddles = job.twiddles + stage.twiddles;
+  for (Index j = 0; j < span; ++j) {
+    Complex z[N];
+    butterfly(work + j * kElement, span * kElement, twiddles + 2 * (N - 1) * j, z);
+    STRIATE_UNROLL
+    for (int q = 0; q < N; ++q) {
+      store(out + (j + q * span) * kLanes, magnitude(z[q].re, z[q].im) * Floats(scale));
     }
   }
 }
@@ -142,17 +163,20 @@ constexpr StageRunner kByRadix[] = {nullptr,      run_stage<1>, run_stage<2>,
                                     run_stage<3>, run_stage<4>, run_stage<5>,
                                     run_stage<6>, run_stage<7>, run_stage<8>};
 
-// Stages 0 to `top` on the block at `first`: depth first, until a block fits the L1 cache.
-void run_block(const FftJob& job, Index top, Index first) {
+// The stages before `top`, on the block at `first`: depth first, until a block fits the L1 cache.
+void run_stages_before(const FftJob& job, Index top, Index first) {
   constexpr Index kCachedElements = 16384 / (kElement * sizeof(float));
   const LaneFft::Stage& stage = job.stages[top];
   const Index last = first + stage.radix * stage.span;
-  if (top > 0 && last - first > kCachedElements) {
-    for (Index at = first; at < last; at += stage.span) run_block(job, top - 1, at);
-  } else {
+  if (top == 0 || last - first <= kCachedElements) {
     for (Index i = 0; i < top; ++i) kByRadix[job.stages[i].radix](job, job.stages[i], first, last);
+    return;
   }
-  kByRadix[stage.radix](job, stage, first, last);
+  const LaneFft::Stage& below = job.stages[top - 1];
+  for (Index at = first; at < last; at += stage.span) {
+    run_stages_before(job, top - 1, at);
+    kByRadix[below.radix](job, below, at, at + stage.span);
+  }
 }
 
 }  // namespace
@@ -161,7 +185,22 @@ template <Simd level>
 void LaneFftKernels<level>::run(const LaneFft& fft, const float* in, const std::int32_t* gather,
                                 float* out) {
   const FftJob job{fft.stages.data(), fft.twiddles.data(), in, gather, out};
-  run_block(job, static_cast<Index>(fft.stages.size()) - 1, 0);
+  const Index top = static_cast<Index>(fft.stages.size()) - 1;
+  run_stages_before(job, top, 0);
+  kByRadix[job.stages[top].radix](job, job.stages[top], 0, fft.size);
+}
+
+template <Simd level>
+void LaneFftKernels<level>::magnitudes(const LaneFft& fft, const float* in,
+                                       const std::int32_t* gather, float* work, float scale,
+                                       float* out) {
+  constexpr decltype(&run_magnitudes<2>) kLast[] = {
+      run_magnitudes<2>, run_magnitudes<3>, run_magnitudes<4>, run_magnitudes<5>,
+      run_magnitudes<6>, run_magnitudes<7>, run_magnitudes<8>};
+  const FftJob job{fft.stages.data(), fft.twiddles.data(), in, gather, work};
+  const Index top = static_cast<Index>(fft.stages.size()) - 1;
+  run_stages_before(job, top, 0);
+  kLast[job.stages[top].radix - 2](job, job.stages[top], scale, out);
 }
 
 template struct LaneFftKernels<kLevel>;

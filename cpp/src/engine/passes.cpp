@@ -1,6 +1,7 @@
 #include "engine/passes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bitset>
 
 #include "runtime/parallel.hpp"
@@ -13,145 +14,151 @@ namespace {
 // data crosses between cores. Past it they share one set, which bounds the memory.
 constexpr Index kPrivateStripBytes = Index{320} << 20;
 
-constexpr Index kCachedStripFloats = Index{1} << 18;
-constexpr int kAllWorkers = -1;  // the owner of a pass whose lines all workers share
+constexpr Index kCachedStripFloats = Index{1} << 16;
+constexpr Index kSamplesPerTask = 8192;  // fewer would not repay handing them to another thread
+constexpr int kAllWorkers = -1;          // the owner of a pass whose lines all workers share
 
+// A stride that is a multiple of a large power of two maps every row to the same few cache sets.
+// So a strip has one spare element, and a tile's row is an odd number of cache lines.
+Index strip_size(const Pass& pass) {
+  return round_up((pass.x.bins + 1) * 2 * simd_lanes(), kMaxLanes);
+}
+Index row_size(const Pass& pass) {
+  return (ceil_div(pass.x.side->outputs, kMaxLanes) | 1) * kMaxLanes;
+}
+Index strips_size(const Pass& pass) {
+  return ceil_div(pass.y.lines, simd_lanes()) * strip_size(pass);
+}
+
+// Runs one pass, and hands the tiles of its wanted outputs to the sink.
 class PassRunner {
  public:
-  PassRunner(std::span<const Pass> passes, bool share_rows, Sink& sink, const Execution& execution)
-      : sink_(sink), execution_(execution) {
-    for (const Pass& pass : passes) {
-      bins_ = std::max(bins_, pass.y.bins);
-      points_ = std::max({points_, pass.y.grid->fft.size + kTaps, pass.x.grid->fft.size + kTaps});
-      strips_size_ = std::max(strips_size_, strips(pass) * strip_size(pass));
-      stride_ = std::max(stride_, (ceil_div(pass.x.side->length, kMaxLanes) | 1) * kMaxLanes);
-    }
-    const Index workers = worker_count(execution);
-    whole_passes_ = !share_rows && workers > 1 && std::ssize(passes) >= 2 * workers &&
-                    workers * strips_size_ * Index{sizeof(float)} <= kPrivateStripBytes;
-    scratch_size_ = round_up(2 * lanes_ * (2 * bins_ + points_) + 3 * lanes_ * stride_, kMaxLanes);
-    scratch_.reserve(workers * scratch_size_);
-    strips_.reserve((whole_passes_ ? workers : 1) * strips_size_);
+  // `filters` label the two outputs' tiles; a negative one is not wanted.
+  PassRunner(const SynthesisJob& job, std::array<int, 2> filters, int owner, Sink& sink,
+             const Execution& execution)
+      : job_(job),
+        pass_(*job.pass),
+        filters_(filters),
+        owner_(owner),
+        sink_(sink),
+        execution_(execution) {
+    job_.strip_size = strip_size(pass_);
+    job_.prefetch = strips_size(pass_) > kCachedStripFloats;
   }
 
-  // Calls run_pass(index, owner) for each; the owner is one worker, or kAllWorkers.
-  template <class RunPass>
-  void for_passes(Index count, const RunPass& run_pass) const {
-    if (whole_passes_) return parallel_for(count, execution_, run_pass);
-    for (Index index = 0; index < count; ++index) {
-      if (index % 16 == 0) checkpoint(execution_);  // for images too small to have any in a pass
-      run_pass(index, kAllWorkers);
-    }
-  }
-
-  // `filters` label the tiles of the period's two halves; a negative one is not wanted.
-  void run(SynthesisJob job, const int (&filters)[2], int owner) const {
-    const Axis& x = job.pass->x;
-    job.strips = strips_.data() + std::max(owner, 0) * strips_size_;
-    job.strip_size = strip_size(*job.pass);
-    job.prefetch = strips(*job.pass) * job.strip_size > kCachedStripFloats;
-    const Index slab_width = x.side->mirrored ? 2 * lanes_ : lanes_;
-    const Index positive = x.band.high / slab_width + 1;
-    const Index negative = x.band.low < 0 ? -x.band.low / slab_width + 1 : 0;
-
-    dispatch<SynthesisKernels>([&](auto kernels) {
-      // Steps 5 and 6.
-      for_lines(positive + negative, job.pass->y.side->length, [&](Index i, int worker) {
-        kernels.invert_slab(job, scratch(std::max(owner, worker)), i < positive ? i : i - positive,
-                            i >= positive);
-      });
-      // Steps 7 to 9.
-      for_lines(strips(*job.pass), x.side->length, [&](Index strip, int worker) {
-        worker = std::max(owner, worker);
-        const SynthesisScratch own = scratch(worker);
-        kernels.invert_strip(job, own, strip);
-        for (int half = 0; half < 2; ++half) {
-          if (filters[half] < 0) continue;
-          kernels.make_tiles(job, own, half == 1);
-          Tile made = tile(job, own, strip * lanes_);
-          made.filter = filters[half];
-          made.worker = worker;
-          made.slot = 2 * std::max(owner, 0) + half;
-          sink_.take(made);
-        }
+  void run() const {
+    dispatch<ColumnKernels>([&](auto kernels) {  // steps 5 and 6
+      share(pass_.slabs, pass_.y.lines, 1, [&](Index first, Index last, int, const auto& scratch) {
+        for (Index i = first; i < last; ++i) kernels.invert_slab(job_, scratch, i);
       });
     });
-    for (const int filter : filters) {
+    dispatch<RowKernels>([&](auto kernels) {  // steps 7 to 9
+      kernels.close_strips(job_);
+      // A task that starts afresh must invert the strips above its first tile again.
+      const Index tiles = ceil_div(pass_.y.side->outputs, lanes_);
+      const Index fewest =
+          pass_.y.deferred ? ceil_div(tiles, Index{2} * worker_count(execution_)) : 1;
+      share(tiles, pass_.x.side->outputs, fewest,
+            [&](Index first, Index last, int worker, const auto& scratch) {
+              make_tiles(kernels, first, last, worker, scratch);
+            });
+    });
+    for (const int filter : filters_) {
       if (filter >= 0) sink_.finish(filter);
     }
   }
 
  private:
-  // A parallel_for over blocks of lines, with short ones grouped so that a task outweighs its cost.
+  // Calls body(first, last, worker, scratch) on runs of `count` blocks of lines of this length.
   template <class Body>
-  void for_lines(Index count, Index length, const Body& body) const {
-    const Index group = ceil_div(8192, lanes_ * length);
-    if (count <= group) {
-      for (Index i = 0; i < count; ++i) body(i, 0);
-      return;
-    }
-    for_runs(count, group, execution_, [&](Index first, Index last, int worker) {
-      for (Index i = first; i < last; ++i) body(i, worker);
-    });
-  }
-
-  [[nodiscard]] Index strips(const Pass& pass) const {
-    return ceil_div(pass.y.side->length, lanes_);
-  }
-
-  // A stride that is a multiple of a large power of two maps every row to the same few cache sets.
-  // So a strip has one spare element, and `stride_` is an odd number of cache lines.
-  [[nodiscard]] Index strip_size(const Pass& pass) const {
-    return round_up((pass.x.bins + 1) * 2 * lanes_, kMaxLanes);
-  }
-
-  [[nodiscard]] SynthesisScratch scratch(int worker) const {
-    float* tiles = scratch_.data() + worker * scratch_size_;
-    float* gains = tiles + 3 * lanes_ * stride_;
-    return {.gains = gains,
-            .in = gains + 2 * lanes_ * bins_,
-            .out = gains + 4 * lanes_ * bins_,
-            .energy = tiles,
-            .even = tiles + lanes_ * stride_,
-            .odd = tiles + 2 * lanes_ * stride_,
-            .stride = stride_};
-  }
-
-  [[nodiscard]] Tile tile(const SynthesisJob& job, const SynthesisScratch& own, Index top) const {
-    const Shape whole{job.pass->y.side->length, job.pass->x.side->length};
-    const Shape shape{std::min(lanes_, whole.rows - top), whole.columns};
-    const View<const float> by_column(own.energy, {shape.columns, shape.rows}, lanes_);
-    const auto view = [&](bool wanted, const float* data) {
-      return wanted ? View(data, shape, stride_) : View<const float>();
+  void share(Index count, Index length, Index fewest, const Body& body) const {
+    const auto run = [&](Index first, Index last, int worker) {
+      Buffer<float> memory;
+      body(first, last, std::max(owner_, worker), SynthesisScratch(pass_, memory));
     };
-    return {.top = top,
-            .shape = shape,
-            .whole = whole,
-            .energy = job.by_column ? by_column : view(job.energy, own.energy),
-            .even = view(job.response, own.even),
-            .odd = view(job.response, own.odd)};
+    // One worker alone pauses only to let the call be cancelled.
+    const Index samples = worker_count(execution_) > 1 ? kSamplesPerTask : 128 * kSamplesPerTask;
+    const Index group = std::max(fewest, ceil_div(samples, lanes_ * length));
+    if (count <= group) return run(0, count, 0);
+    for_runs(count, group, execution_, run);
   }
 
+  template <class Kernels>
+  void make_tiles(Kernels kernels, Index first, Index last, int worker,
+                  const SynthesisScratch& scratch) const {
+    const Axis& y = pass_.y;
+    const auto first_line = [&](Index row) { return y.grid->starts[row * y.side->stride]; };
+    Index strip = y.deferred ? first_line(first * lanes_) / lanes_ : 0;
+    for (Index top = first * lanes_; top < last * lanes_; top += lanes_) {
+      const Index rows = std::min(lanes_, y.side->outputs - top);
+      if (!y.deferred) kernels.invert_strip(job_, scratch, top / lanes_);
+      for (; y.deferred && strip * lanes_ < first_line(top + rows - 1) + y.grid->taps; ++strip) {
+        kernels.invert_strip(job_, scratch, strip);
+        for (int output = 0; output < 2; ++output) {
+          if (filters_[output] >= 0) kernels.fill_ring(job_, scratch, output, strip);
+        }
+      }
+      for (int output = 0; output < 2; ++output) {
+        if (filters_[output] < 0) continue;
+        y.deferred ? kernels.interpolate_tile(job_, scratch, output, top)
+                   : kernels.make_tile(job_, scratch, output);
+        hand_over(scratch.tile, output, top, rows, worker);
+      }
+    }
+  }
+
+  // Step 9.
+  void hand_over(const TileRows& made, int output, Index top, Index rows, int worker) const {
+    const Shape whole{pass_.y.side->outputs, pass_.x.side->outputs};
+    const Shape shape{rows, whole.columns};
+    const View<const float> by_column(made.energy, {shape.columns, shape.rows}, lanes_);
+    const auto view = [&](bool wanted, const float* data) {
+      return wanted ? View(data, shape, made.stride) : View<const float>();
+    };
+    sink_.take({.filter = filters_[output],
+                .worker = worker,
+                .slot = 2 * std::max(owner_, 0) + output,
+                .top = top,
+                .shape = shape,
+                .whole = whole,
+                .energy = job_.by_column ? by_column : view(job_.energy, made.energy),
+                .even = view(job_.response, made.even),
+                .odd = view(job_.response, made.odd)});
+  }
+
+  SynthesisJob job_;
+  const Pass& pass_;
+  std::array<int, 2> filters_;
+  int owner_;
   Sink& sink_;
   const Execution& execution_;
-  Buffer<float> scratch_;
-  Buffer<float> strips_;
   Index lanes_ = simd_lanes();
-  // The most that any pass needs: floats in a tile's row, bins of y, and points of a grid.
-  Index stride_ = 0;
-  Index bins_ = 0;
-  Index points_ = 0;
-  Index strips_size_ = 0;
-  Index scratch_size_ = 0;
-  bool whole_passes_ = false;
 };
 
 }  // namespace
 
+SynthesisScratch::SynthesisScratch(const Pass& pass, Buffer<float>& memory) {
+  const Index lanes = simd_lanes();
+  const Index stride = row_size(pass);
+  const Index most_points = std::max(pass.y.grid->fft.size, pass.x.grid->fft.size) + kMostTaps;
+  const Index ring = pass.y.deferred ? kRingStrips * lanes * stride + kMaxLanes : 0;
+  const Index gains_size = round_up(lanes * std::max(2 * pass.y.bins, most_points), kMaxLanes);
+  const Index bins_size = round_up(2 * lanes * pass.y.bins, kMaxLanes);
+  float* next = memory.reserve(3 * lanes * stride + 4 * ring + gains_size + bins_size +
+                               2 * lanes * most_points);
+  const auto take = [&](Index count) { return std::exchange(next, next + count); };
+  tile = {take(lanes * stride), take(lanes * stride), take(lanes * stride), stride};
+  for (TileRows& each : rings) each = {nullptr, take(ring), take(ring), stride};
+  gains = take(gains_size);
+  bins = take(bins_size);
+  points = next;
+}
+
 void run_filters(const SynthesisJob& job, const Request& request, Sink& sink,
                  const Execution& execution) {
   const BankPlan::Tables& plan = *job.plan;
-  require(request.any_grid || !plan.sampled, "a sampled plan gives no maps of the image's size");
+  require(request.any_grid || (!plan.sampled && plan.rows.stride == 1),
+          "a sampled or strided plan gives no maps of the image's size");
   std::bitset<kMaxFilters> wanted;
   if (request.filters.empty()) wanted.set();
   for (const int filter : request.filters) {
@@ -160,36 +167,40 @@ void run_filters(const SynthesisJob& job, const Request& request, Sink& sink,
     wanted.set(filter);
   }
   const auto if_wanted = [&](int filter) { return filter >= 0 && wanted[filter] ? filter : -1; };
+  List<const Pass*> passes;
+  Index room = 0;
+  for (const Pass& pass : plan.passes) {
+    if (std::max(if_wanted(pass.filter), if_wanted(pass.partner)) < 0) continue;
+    passes.push_back(&pass);
+    room = std::max(room, strips_size(pass));
+  }
 
-  const auto needed = [&](const Pass& pass) {
-    return std::max(if_wanted(pass.filter), if_wanted(pass.mirror)) >= 0;
-  };
-  const std::span passes(std::ranges::find_if(plan.passes, needed),
-                         std::find_if(plan.passes.rbegin(), plan.passes.rend(), needed).base());
-
-  // A few filters would not keep the workers busy with whole passes.
-  const bool few = !request.filters.empty() && request.filters.size() < 8;
-  const PassRunner runner(passes, request.in_order || few, sink, execution);
-  runner.for_passes(std::ssize(passes), [&](Index index, int owner) {
-    const Pass& pass = passes[index];
-    if (!needed(pass)) return;
-    const int filters[2] = {if_wanted(pass.filter), if_wanted(pass.mirror)};
-    const float weight = 1;
+  const Index workers = worker_count(execution);
+  const bool whole_passes = !request.in_order && workers > 1 && std::ssize(passes) >= 2 * workers &&
+                            workers * room * Index{sizeof(float)} <= kPrivateStripBytes;
+  const Buffer<float> strips((whole_passes ? workers : 1) * room);
+  const auto run = [&](Index index, int owner) {
     SynthesisJob own = job;
-    own.pass = &pass;
-    own.first_filter = pass.filter;
-    own.weights = &weight;
-    own.count = 1;
-    runner.run(own, filters, owner);
-  });
+    own.pass = passes[index];
+    own.strips = &strips[std::max(owner, 0) * room];
+    PassRunner(own, {if_wanted(own.pass->filter), if_wanted(own.pass->partner)}, owner, sink,
+               execution)
+        .run();
+  };
+  if (whole_passes) return parallel_for(std::ssize(passes), execution, run);
+  for (Index index = 0; index < std::ssize(passes); ++index) {
+    checkpoint(execution);
+    run(index, kAllWorkers);
+  }
 }
 
 void run_sum(SynthesisJob job, const float* weights, Sink& sink, const Execution& execution) {
+  require(!job.plan->padded, "only filters that are given by their gains can be summed");
   job.pass = &job.plan->whole;
-  job.first_filter = 0;
   job.weights = weights;
-  job.count = job.plan->filters->count();
-  PassRunner({job.pass, 1}, true, sink, execution).run(job, {0, -1}, kAllWorkers);
+  const Buffer<float> strips(strips_size(*job.pass));
+  job.strips = strips.data();
+  PassRunner(job, {0, -1}, kAllWorkers, sink, execution).run();
 }
 
 }  // namespace striate

@@ -18,7 +18,7 @@ struct CellLayout {
   View<std::int32_t> counts;
   View<std::uint8_t> strips;  // each strip's mask, column by column; empty without a mask
 
-  CellLayout(const Pooling& pooling, Shape shape) {
+  CellLayout(const Pooling& pooling, Shape shape, Index stride) {
     const Index lanes = simd_lanes();
     const Shape cells = pooled_shape(shape, pooling.cell);
     counts = {count_memory.reserve(cells.size()), cells};
@@ -44,7 +44,7 @@ struct CellLayout {
       std::int32_t* count = counts.row(y / pooling.cell.rows);
       for (Index x = 0; x < shape.columns; ++count) {
         for (const Index end = std::min(shape.columns, x + pooling.cell.columns); x < end; ++x) {
-          lane[x * lanes] = pooling.mask(y, x) != 0 ? 1 : 0;
+          lane[x * lanes] = pooling.mask(y * stride, x * stride) != 0 ? 1 : 0;
           *count += lane[x * lanes];
         }
       }
@@ -72,7 +72,7 @@ class PoolSink final : public Sink {
         strips_(layout.strips),
         out_(out),
         planes_apart_(planes_apart),
-        shape_(spectrum.plan().shape()),
+        shape_(spectrum.plan().output_shape()),
         scale_(spectrum.scale()),
         moments_(std::ranges::count(pooling.statistics, Statistic::mean) <
                  std::ssize(pooling.statistics)),
@@ -170,10 +170,17 @@ void pooled_energy(const BankPlan& plan, std::span<const Image> images, const Po
   require(!plan.is_sampled() || (one_cell && !pooling.mask.data &&
                                  std::ranges::count(pooling.statistics, Statistic::maximum) == 0),
           "sampled pooling gives the whole image's mean, std and rms: no cells, mask or max");
-  settings.cell = {std::min(pooling.cell.rows, shape.rows),
-                   std::min(pooling.cell.columns, shape.columns)};
+  // From here on, cells are measured in outputs.
+  const Index stride = plan.filter_set().sampling().stride;
+  const auto in_outputs = [&](Index cell, Index side) {
+    require(cell >= side || cell % stride == 0, "cell is ", pooling.cell,
+            "; it must be a multiple of the stride, ", stride);
+    return ceil_div(std::min(cell, side), stride);
+  };
+  settings.cell = {in_outputs(pooling.cell.rows, shape.rows),
+                   in_outputs(pooling.cell.columns, shape.columns)};
 
-  const CellLayout layout(settings, shape);
+  const CellLayout layout(settings, plan.output_shape(), stride);
   for_spectra(plan, images, execution, [&](Index index, const Spectrum& spectrum) {
     require_float_range({.scale = spectrum.scale()});
     PoolSink sink(spectrum, settings, layout, {out[index * plan.filters()], out.planes, out.stride},

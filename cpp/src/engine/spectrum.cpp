@@ -1,6 +1,7 @@
 #include "striate/spectrum.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "engine/copy.hpp"
 #include "engine/passes.hpp"
@@ -9,6 +10,31 @@
 #include "runtime/require.hpp"
 
 namespace striate {
+namespace {
+
+// The pixel at place i of a side padded to `length`. The padding continues the side's end, and
+// then, since the transform wraps round, leads up to its start.
+Index padded_source(Index i, Index pixels, Index length, Boundary boundary) {
+  const Index place = 2 * i < pixels + length ? i : i - length;
+  if (boundary == Boundary::mirror) {
+    const Index folded = std::abs(place) % std::max<Index>(2 * pixels - 2, 1);
+    return folded < pixels ? folded : 2 * pixels - 2 - folded;
+  }
+  return boundary == Boundary::reflect ? mirrored(place, pixels)
+                                       : (place % pixels + pixels) % pixels;
+}
+
+void read_padded_row(const BankPlan::Tables& plan, const Image& image, const Survey& levels,
+                     Index y, float* row) {
+  const Boundary boundary = plan.filters->boundary();
+  const auto [rows, columns] = plan.shape;
+  read_row(image, padded_source(y, rows, plan.transformed.rows, boundary), levels, row);
+  for (Index x = columns; x < plan.transformed.columns; ++x) {
+    row[x] = row[padded_source(x, columns, plan.transformed.columns, boundary)];
+  }
+}
+
+}  // namespace
 
 struct Spectrum::State {
   // In scratch memory, like all that it holds, so that a short-lived Spectrum allocates nothing.
@@ -27,7 +53,12 @@ struct Spectrum::State {
     made.energy = request.energy;
     made.by_column = request.energy_by_column;
     made.response = request.response;
-    made.scale = request.normalised ? 1.F : static_cast<float>(levels.scale);
+    // A constant image's slabs are zero in any unit, so its level serves as one.
+    const double unit =
+        levels.constant() && levels.mean != 0 ? std::abs(levels.mean) : levels.scale;
+    made.mean = levels.mean / unit;
+    made.scale =
+        static_cast<float>(std::min(request.normalised ? unit / levels.scale : unit, 1e38));
     return made;
   }
 };
@@ -46,8 +77,9 @@ Spectrum::Spectrum(const BankPlan& plan, const Image& image, const Execution& ex
 void Spectrum::analyse(const BankPlan& plan, const Image& image, const Execution& execution) {
   BankPlan kept = plan;  // `plan` may be this spectrum's own
   const BankPlan::Tables& tables = kept.tables();
-  const Shape shape = tables.shape;
-  require(image.shape == shape, "the image is ", image.shape, ", but the plan is for ", shape);
+  require(image.shape == tables.shape, "the image is ", image.shape, ", but the plan is for ",
+          tables.shape);
+  const Shape shape = tables.transformed;
   if (!state_) state_ = std::make_unique<State>();
   State& state = *state_;
   state.plan.reset();
@@ -70,7 +102,7 @@ void Spectrum::analyse(const BankPlan& plan, const Image& image, const Execution
       for (Index i = 0, y = block * element; i < element; ++i, ++y) {
         float* row = own.rows + i * stride;
         std::fill(row + (y < shape.rows ? shape.columns : 0), row + stride, 0.F);
-        if (y < shape.rows) read_row(image, y, state.levels, row);
+        if (y < shape.rows) read_padded_row(tables, image, state.levels, y, row);
       }
       kernels.rows(tables.forward_x, own, stride, block * element, slabs, tables.slab_size);
     });
@@ -80,6 +112,16 @@ void Spectrum::analyse(const BankPlan& plan, const Image& image, const Execution
     });
   });
   state.plan = std::move(kept);
+}
+
+bool Spectrum::share_with(const BankPlan& other) {
+  const auto analysis = [](const BankPlan& each) {
+    const BankPlan::Tables& tables = each.tables();
+    return std::tuple(tables.shape, tables.transformed, tables.padded, tables.filters->boundary());
+  };
+  if (analysis(plan()) != analysis(other)) return false;
+  state_->plan = other;
+  return true;
 }
 
 const Spectrum::State& Spectrum::analysed() const {
@@ -100,9 +142,13 @@ void Spectrum::stream(const Request& request, Sink& sink, const Execution& execu
 void Spectrum::response(int filter, View<std::complex<float>> out,
                         const Execution& execution) const {
   const Stack<std::complex<float>> every_plane(out, 1, 0);
-  require_planes(every_plane, 1, plan().shape());
+  require_planes(every_plane, 1, plan().output_shape());
   CopySink sink(every_plane, out.shape().size());
-  stream({.energy = false, .response = true, .filters = {&filter, 1}}, sink, execution);
+  stream({.energy = false,
+          .response = true,
+          .filters = {&filter, 1},
+          .any_grid = !plan().is_sampled()},
+         sink, execution);
 }
 
 void Spectrum::synthesise(std::span<const float> weights, View<float> out,
@@ -110,7 +156,7 @@ void Spectrum::synthesise(std::span<const float> weights, View<float> out,
   require(std::ssize(weights) == plan().filters(), "there are ", weights.size(), " weights for ",
           plan().filters(), " filters");
   const Stack<float> plane(out, 1, 0);
-  require_planes(plane, 1, plan().shape());
+  require_planes(plane, 1, plan().output_shape());
   CopySink sink(plane, out.shape().size());
   run_sum(analysed().job(plan(), {.energy = false, .response = true}), weights.data(), sink,
           execution);

@@ -4,26 +4,52 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+_Settings = tuple[int, float, int]
+
 class Bank:
     def __init__(
         self,
         wavelengths: Sequence[float],
         orientations: int,
-        octaves: float,
-        degrees: float,
-        periodic: bool,
+        angles: Sequence[float],
+        octaves: Sequence[float],
+        degrees: Sequence[float],
+        settings: _Settings,
         /,
     ) -> None: ...
     def transfer(self, out: NDArray[np.float32], threads: int) -> None: ...
 
+class Gabors:
+    def __init__(
+        self,
+        wavelengths: Sequence[float],
+        orientations: int,
+        angles: Sequence[float],
+        octaves: Sequence[float],
+        aspect: float,
+        settings: _Settings,
+        /,
+    ) -> None: ...
+    def transfer(self, out: NDArray[np.float32], threads: int) -> None: ...
+
+class Kernels:
+    def __init__(
+        self, kernels: Sequence[NDArray[np.complex128]], settings: _Settings, /
+    ) -> None: ...
+
 class Plan:
     def __init__(
-        self, bank: Bank, rows: int, columns: int, threads: int, sampled: bool = False
+        self,
+        bank: Bank | Gabors | Kernels,
+        rows: int,
+        columns: int,
+        threads: int,
+        sampled: bool = False,
     ) -> None: ...
     @property
     def bytes(self) -> int: ...
-    def energy(self, images: NDArray[Any], out: NDArray[np.float32], threads: int) -> None: ...
-    def responses(self, images: NDArray[Any], out: NDArray[np.complex64], threads: int) -> None: ...
+    def maps(self, images: NDArray[Any], energy: bool, out: NDArray[Any], threads: int) -> None: ...
+    def signals(self, rows: NDArray[Any], out: NDArray[Any], threads: int) -> None: ...
     def pooled_energy(
         self,
         images: NDArray[Any],

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "striate/congruency.hpp"
+#include "striate/gabor.hpp"
 #include "striate/grey.hpp"
 #include "striate/jet.hpp"
 #include "striate/missing.hpp"
@@ -45,17 +46,56 @@ View<const T> any_mask(Trial& trial, Shape shape) {
   return trial.input<T>(shape, marks);
 }
 
+// Any kind of bank, at any tolerance and stride.
+std::shared_ptr<const FilterSet> any_set(Trial& trial, Shape shape, bool kernels_too) {
+  LogGaborBank bank = any_bank(trial);
+  bank.sampling = {trial.one_in(2) ? 1e-4 : 1e-2, trial.one_in(2) ? 1 : trial.integer(2, 5)};
+  if (trial.one_in(2)) return filter_set(bank, shape);
+  if (!kernels_too || trial.one_in(2)) {
+    return filter_set(GaborBank{.wavelengths = bank.wavelengths,
+                                .orientations = bank.orientations,
+                                .aspect = trial.real(0.5, 2),
+                                .boundary = bank.boundary,
+                                .sampling = bank.sampling},
+                      shape);
+  }
+  KernelBank kernels{.boundary = static_cast<Boundary>(trial.between(0, 2)),
+                     .sampling = bank.sampling};
+  for (const Index largest = trial.one_in(2) ? 5 : 20;
+       kernels.kernels.empty() || !trial.one_in(3);) {
+    const Shape size{trial.between(1, largest), trial.between(1, largest)};
+    kernels.add(trial.input<float>(size, trial.content(size)));
+    if (trial.one_in(3)) kernels.kernels.back().values[0] = {1, 1};
+  }
+  return filter_set(kernels, shape);
+}
+
 SCENARIO_OF(maps) {
-  const BankPlan plan = any_plan(trial);
+  const BankPlan plan(any_set(trial, trial.shape(1, 70), true));
   const auto images = trial.images(plan.shape());
   const Index planes = plan.filters() * std::ssize(images);
   if (trial.one_in(2)) {
-    const auto out = trial.outputs<float>(planes, plan.shape());
-    trial.call(Heap::untouched, [&](const Execution& how) { energy(plan, images, out, how); });
+    const auto out = trial.outputs<float>(planes, plan.output_shape());
+    const bool even = trial.one_in(3);
+    trial.call(Heap::untouched, [&](const Execution& how) {
+      even ? even_responses(plan, images, out, how) : energy(plan, images, out, how);
+    });
   } else {
-    const auto out = trial.outputs<std::complex<float>>(planes, plan.shape());
+    const auto out = trial.outputs<std::complex<float>>(planes, plan.output_shape());
     trial.call(Heap::untouched, [&](const Execution& how) { responses(plan, images, out, how); });
   }
+}
+
+SCENARIO_OF(signals) {
+  const Image signals = trial.image(trial.shape(1, 70));
+  const BankPlan plan(any_set(trial, {1, signals.shape.columns}, false));
+  const Shape each{plan.filters(), plan.output_shape().columns};
+  const auto energies = trial.outputs<float>(signals.shape.rows, each);
+  const auto parts = trial.outputs<std::complex<float>>(signals.shape.rows, each);
+  trial.call(Heap::untouched, [&](const Execution& how) {
+    profile_energy(plan, signals, energies, how);
+    profile_responses(plan, signals, parts, how);
+  });
 }
 
 SCENARIO_OF(transfer) {

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "filters/log_gabor/gains.hpp"
+#include "filters/orientations.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
 
@@ -13,11 +14,7 @@ namespace {
 
 using std::numbers::pi;
 
-// Gains under exp(-kDepth), or 1e-5, may be dropped: a tenth of the promised error. A filter's
-// box also reaches to the origin, where images have far more power than in the passband.
-constexpr double kDepth = 11.5;
-
-// The outer contour at kDepth, for a filter of unit frequency along +x.
+// A point on the outer edge of the region that matters, for a filter of unit frequency along +x.
 struct ContourPoint {
   double cos;
   double sin;
@@ -25,9 +22,12 @@ struct ContourPoint {
 };
 using Contour = std::array<ContourPoint, 65>;
 
-Contour outer_contour(Spread spread, double radial, double angular) {
+// Gains under a tenth of the tolerance may be dropped. A filter's box also reaches to the origin,
+// where images have far more power than in the passband.
+Contour outer_contour(Spread spread, double radial, double angular, double tolerance) {
+  const double depth = std::log(10 / tolerance);
   const bool gaussian = spread == Spread::gaussian;
-  const double reach = std::min(pi, (gaussian ? std::sqrt(kDepth) : pi / 2) / angular);
+  const double reach = std::min(pi, (gaussian ? std::sqrt(depth) : pi / 2) / angular);
   Contour contour{};
   for (std::size_t i = 0; i < contour.size(); ++i) {
     // The points crowd at the two ends, where the contour turns fastest.
@@ -35,7 +35,7 @@ Contour outer_contour(Spread spread, double radial, double angular) {
     const double spent = gaussian ? std::pow(angular * angle, 2)
                                   : -2 * std::log(std::abs(std::cos(angular * angle)));
     contour[i] = {std::cos(angle), std::sin(angle),
-                  std::exp(std::sqrt(std::max(0.0, kDepth - spent)) / radial)};
+                  std::exp(std::sqrt(std::max(0.0, depth - spent)) / radial)};
   }
   return contour;
 }
@@ -62,12 +62,43 @@ Passband bounding_box(const Contour& contour, double frequency, double direction
           {-bins(-low[1], period.columns), bins(high[1], period.columns)}};
 }
 
+std::vector<LogGabor> make_filters(const LogGaborBank& bank, std::span<const double> angles,
+                                   Shape period) {
+  const double half_maximum = std::sqrt(std::numbers::ln2);
+  const auto narrow = [](double value) { return static_cast<float>(value); };
+  std::vector<LogGabor> filters;
+  for (int scale = 0; scale < bank.scales(); ++scale) {
+    const double wavelength = bank.wavelengths[scale];
+    const double octaves = at_scale(bank.bandwidth_octaves, bank.octaves_by_scale, scale);
+    const double degrees = at_scale(bank.degrees(), bank.degrees_by_scale, scale);
+    const double radial = half_maximum / (octaves * std::numbers::ln2 / 2);
+    const double angular =
+        (bank.spread == Spread::gaussian ? half_maximum : pi / 4) / (degrees * pi / 360);
+    const Contour contour = outer_contour(bank.spread, radial, angular, bank.sampling.tolerance);
+    for (const double angle : angles) {
+      const double mirror = std::copysign(pi, angle) - angle;
+      filters.push_back(
+          {.log_frequency = narrow(-std::log(wavelength)),
+           .radial = narrow(radial),
+           .angular = narrow(angular),
+           .spread = bank.spread,
+           .has_cutoff = bank.cutoff.has_value(),
+           .log_cutoff = narrow(std::log(bank.cutoff.value_or(1))),
+           .cutoff_power = narrow(2 * bank.cutoff_order),
+           .direction = {{narrow(angle), narrow(mirror)}, {narrow(-angle), narrow(-mirror)}},
+           .passband = bounding_box(contour, 1 / wavelength, angle, period)});
+    }
+  }
+  return filters;
+}
+
 class LogGaborSet final : public FilterSet {
  public:
   LogGaborSet(const LogGaborBank& settings, Shape image, const Execution& execution)
-      : FilterSet(image, settings.boundary),
+      : FilterSet(image, settings.boundary, settings.sampling),
         bank_(settings),
-        filters_(make_filters(settings, period())),
+        orientations_(settings.orientations, settings.angles),
+        filters_(make_filters(settings, orientations_.angles(), period())),
         polar_(period(), execution) {}
 
   [[nodiscard]] const LogGaborBank& bank() const { return bank_; }
@@ -82,11 +113,8 @@ class LogGaborSet final : public FilterSet {
     });
   }
 
-  // Mirroring turns the angle t into pi - t. That of orientation 0 is not in the bank.
   [[nodiscard]] int mirror_partner(int filter) const override {
-    const int orientation = filter % bank_.orientations;
-    const int partner = filter + bank_.orientations - 2 * orientation;
-    return orientation == 0 || partner == filter ? -1 : partner;
+    return orientations_.mirror_partner(filter);
   }
 
   [[nodiscard]] Index bytes() const override {
@@ -95,23 +123,30 @@ class LogGaborSet final : public FilterSet {
 
  private:
   LogGaborBank bank_;
+  Orientations orientations_;
   std::vector<LogGabor> filters_;
   PolarGrid polar_;
 };
 
-std::shared_ptr<const FilterSet> log_gabor_set(const LogGaborBank& bank, Shape shape,
-                                               const Execution& execution) {
+}  // namespace
+
+std::shared_ptr<const FilterSet> filter_set(const LogGaborBank& bank, Shape shape,
+                                            const Execution& execution) {
   validate(bank);
   return std::make_shared<const LogGaborSet>(bank, shape, execution);
 }
 
-}  // namespace
+void transfer(const LogGaborBank& bank, Stack<float> out, const Execution& execution) {
+  LogGaborBank periodic = bank;
+  periodic.boundary = Boundary::periodic;
+  transfer(*filter_set(periodic, out.shape(), execution), out, execution);
+}
 
 BankPlan::BankPlan(const LogGaborBank& bank, Shape shape, const Execution& execution)
-    : BankPlan(log_gabor_set(bank, shape, execution)) {}
+    : BankPlan(striate::filter_set(bank, shape, execution), false, execution) {}
 
 BankPlan BankPlan::sampled(const LogGaborBank& bank, Shape shape, const Execution& execution) {
-  return sampled(log_gabor_set(bank, shape, execution));
+  return {striate::filter_set(bank, shape, execution), true, execution};
 }
 
 const LogGaborBank& BankPlan::bank() const {
@@ -121,45 +156,15 @@ const LogGaborBank& BankPlan::bank() const {
 }
 
 void validate(const LogGaborBank& bank) {
-  require(!bank.wavelengths.empty(), "a bank needs at least one wavelength");
-  for (const double wavelength : bank.wavelengths) {
-    require_within("a wavelength", wavelength, 2, 100000);
-  }
-  require_within("orientations", bank.orientations, 1, 360);
-  require(std::ssize(bank.wavelengths) * bank.orientations <= kMaxFilters, "the bank has ",
-          bank.wavelengths.size(), " x ", bank.orientations, " filters; the limit is ",
-          kMaxFilters);
+  require_scales_and_angles(bank.wavelengths, bank.orientations, bank.angles);
   // Narrower filters would need angles and radii finer than float32's.
-  require_within("bandwidth_octaves", bank.bandwidth_octaves, 0.05, 20);
-  require_within("bandwidth_degrees", bank.degrees(), 0.5, 720);
+  require_bandwidths("bandwidth_octaves", bank.bandwidth_octaves, bank.octaves_by_scale,
+                     bank.scales(), 0.05, 20);
+  require_bandwidths("bandwidth_degrees", bank.degrees(), bank.degrees_by_scale, bank.scales(), 0.5,
+                     720);
+  require_within("cutoff_order", bank.cutoff_order, 1, 100);
+  validate(bank.sampling);
   if (bank.cutoff) require_within("cutoff", *bank.cutoff, 0.001, 1);
-}
-
-std::vector<LogGabor> make_filters(const LogGaborBank& bank, Shape period) {
-  const double half_maximum = std::sqrt(std::numbers::ln2);
-  const double radial = half_maximum / (bank.bandwidth_octaves * std::numbers::ln2 / 2);
-  const double angular =
-      (bank.spread == Spread::gaussian ? half_maximum : pi / 4) / (bank.degrees() * pi / 360);
-  const Contour contour = outer_contour(bank.spread, radial, angular);
-
-  std::vector<LogGabor> filters;
-  filters.reserve(bank.filters());
-  for (const double wavelength : bank.wavelengths) {
-    for (int orientation = 0; orientation < bank.orientations; ++orientation) {
-      const double direction = pi * orientation / bank.orientations;
-      const auto narrow = [](double value) { return static_cast<float>(value); };
-      filters.push_back({.log_frequency = narrow(-std::log(wavelength)),
-                         .radial = narrow(radial),
-                         .angular = narrow(angular),
-                         .spread = bank.spread,
-                         .has_cutoff = bank.cutoff.has_value(),
-                         .log_cutoff = narrow(std::log(bank.cutoff.value_or(1))),
-                         .direction = {{narrow(direction), narrow(pi - direction)},
-                                       {narrow(-direction), narrow(direction - pi)}},
-                         .passband = bounding_box(contour, 1 / wavelength, direction, period)});
-    }
-  }
-  return filters;
 }
 
 PolarGrid::PolarGrid(Shape periods, const Execution& execution)

@@ -1,8 +1,6 @@
 // A log-Gabor filter in the frequency plane.
 #pragma once
 
-#include <vector>
-
 #include "runtime/dispatch.hpp"
 #include "runtime/scratch.hpp"
 #include "striate/log_gabor.hpp"
@@ -16,12 +14,10 @@ struct LogGabor {
   Spread spread;
   bool has_cutoff;
   float log_cutoff;
+  float cutoff_power;
   float direction[2][2];  // its angle, as seen from quadrant [ky < 0][kx < 0] folded onto the first
   Passband passband;
 };
-
-// The bank's filters, on a grid whose two periods are `period`.
-std::vector<LogGabor> make_filters(const LogGaborBank& bank, Shape period);
 
 // Log radius and angle over the first quadrant, up to the Nyquist frequency. Gains follow from
 // these in a dozen operations, which is cheaper than fetching them from memory.
@@ -39,9 +35,6 @@ struct PolarGrid {
 template <Simd>
 struct GainKernels {
   static void fill_block(const PolarGrid& grid, Index column);
-  // A block for `count` vectors of frequencies along x, with angles from -pi to pi.
-  static void fill_row(const float* across, float down, Index count, float* block);
-  static void multiply(const float* a, const float* b, Index count, float* out);
   // Adds weight * gain to `count` vectors of `sums`, from as many elements of `block`.
   static void add_gains(const LogGabor& filter, float weight, bool negative_y, bool negative_x,
                         const float* block, Index count, float* sums);

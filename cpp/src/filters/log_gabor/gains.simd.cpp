@@ -33,7 +33,7 @@ void add_spread(LogGabor filter, float weight, float direction, const float* blo
       gain = xsimd::select(inside, decay(depth) * square(near_cosine(turn)), Floats(0.F));
     }
     if (filter.has_cutoff) {
-      const Floats margin = Floats(30.F) * (Floats(filter.log_cutoff) - log_radius);
+      const Floats margin = Floats(filter.cutoff_power) * (Floats(filter.log_cutoff) - log_radius);
       if (xsimd::any(margin < Floats(17.F))) {  // otherwise the divisor rounds to 1
         gain /= Floats(1.F) + decay(xsimd::max(margin, Floats(-20.F)));
       }
@@ -53,23 +53,6 @@ void GainKernels<level>::fill_block(const PolarGrid& grid, Index column) {
     const Floats y(static_cast<float>(k) / static_cast<float>(grid.period.rows));
     store_element(block + k * kElement, polar(x, y));
   }
-}
-
-template <Simd level>
-void GainKernels<level>::fill_row(const float* across, float down, Index count, float* block) {
-  const Floats y(down < 0 ? -down : down);
-  for (Index i = 0; i < count; ++i) {
-    const Floats x = load(across + i * kLanes);
-    const auto [log_radius, angle] = polar(xsimd::abs(x), y);
-    const Floats turned = xsimd::select(x < Floats(0.F), Floats(kPi) - angle, angle);
-    store_element(block + i * kElement, {log_radius, down < 0 ? -turned : turned});
-  }
-}
-
-template <Simd level>
-void GainKernels<level>::multiply(const float* a, const float* b, Index count,
-                                  float* __restrict out) {
-  for (Index i = 0; i < count; ++i) out[i] = a[i] * b[i];
 }
 
 template <Simd level>

@@ -1,0 +1,229 @@
+// Steps 7 and 8 of plan.hpp.
+#include "engine/axis_lanes.hpp"
+#include "engine/synthesis.hpp"
+#include "runtime/quick_math.hpp"
+
+namespace striate {
+namespace {
+
+// Where an output's samples lie in the period of x. A mirror partner's run back from its end.
+struct Walk {
+  Walk(const Pass& pass, int output) {
+    const bool backward = output == 1 && !pass.real;
+    first = backward ? pass.x.side->period - 1 : 0;
+    step = backward ? -pass.x.side->stride : pass.x.side->stride;
+  }
+  Index first;
+  Index step;
+};
+
+// Whether the FFT's last stage gives the magnitudes, so that its complex outputs are never stored.
+bool takes_magnitudes(const SynthesisJob& job) {
+  const Pass& pass = *job.pass;
+  return !job.response && !pass.y.deferred && pass.kernel_rows == 0 && pass.x.grid->exact() &&
+         pass.x.side->stride == 1 && pass.x.grid->fft.stages.size() > 1;
+}
+
+// Transposes `count` vectors, `step` apart, into columns of rows; and zeros up to a whole
+// kMaxLanes.
+STRIATE_INLINE void write_columns(const float* vectors, Index step, Index count, float* rows,
+                                  Index stride) {
+  Index x = 0;
+  for (; x + kLanes <= count; x += kLanes) {
+    transpose(vectors + x * step * kLanes, step * kLanes, rows + x, stride);
+  }
+  for (; x < round_up(count, kMaxLanes); x += kLanes) {
+    alignas(64) float last[kLanes * kLanes];
+    for (Index i = 0; i < kLanes; ++i) {
+      store(last + i * kLanes,
+            x + i < count ? load(vectors + (x + i) * step * kLanes) : Floats(0.F));
+    }
+    transpose(last, kLanes, rows + x, stride);
+  }
+}
+
+// Samples the inverted strip into `rows`. `finish(z)` gives each sample its last touches.
+template <bool energy, bool response, class Finish>
+void fill_rows(const SynthesisJob& job, const SynthesisScratch& scratch, const Walk& walk,
+               const TileRows& rows, Floats scale, Finish finish) {
+  constexpr Index kRun = 64;  // columns that wait in L1 to be transposed
+  alignas(64) float runs[3][kRun * kLanes];
+  const Axis& x = job.pass->x;
+  for (Index left = 0; left < x.side->outputs; left += kRun) {
+    const Index count = smaller(kRun, x.side->outputs - left);
+    float* const energies = energy && job.by_column ? rows.energy + left * kLanes : runs[0];
+    sample(*x.grid, scratch.points, walk.first + left * walk.step, walk.step, count,
+           [&](Index i, Complex z) {
+             z = finish(z);
+             if constexpr (energy) store(energies + i * kLanes, magnitude(z.re, z.im) * scale);
+             if constexpr (response) {
+               store(runs[1] + i * kLanes, z.re * scale);
+               store(runs[2] + i * kLanes, z.im * scale);
+             }
+           });
+    if (energy && !job.by_column) write_columns(runs[0], 1, count, rows.energy + left, rows.stride);
+    if (response) {
+      write_columns(runs[1], 1, count, rows.even + left, rows.stride);
+      write_columns(runs[2], 1, count, rows.odd + left, rows.stride);
+    }
+  }
+}
+
+// `count` columns of one row of a tile, from the ring's rows about it.
+template <int kTaps, bool energy, bool response>
+void interpolate_row(const float* const* even, const float* weights, Index to_odd, Complex turn,
+                     Floats scale, Index count, TileRows row) {
+  const float* taps[kTaps];
+  Floats weight[kTaps];
+  STRIATE_UNROLL
+  for (int tap = 0; tap < kTaps; ++tap) {
+    taps[tap] = even[tap];
+    weight[tap] = Floats(weights[tap]);
+  }
+  for (Index x = 0; x < count; x += kLanes) {
+    Complex z{load(taps[0] + x) * weight[0], load(taps[0] + to_odd + x) * weight[0]};
+    STRIATE_UNROLL
+    for (int tap = 1; tap < kTaps; ++tap) {
+      z = z + Complex{load(taps[tap] + x), load(taps[tap] + to_odd + x)} * weight[tap];
+    }
+    if constexpr (energy) store(row.energy + x, magnitude(z.re, z.im) * scale);
+    if constexpr (response) {
+      z = z * turn;
+      store(row.even + x, z.re);
+      store(row.odd + x, z.im);
+    }
+  }
+}
+
+template <int kTaps>
+auto row_interpolator(const SynthesisJob& job) {
+  if (!job.response) return interpolate_row<kTaps, true, false>;
+  return job.energy ? interpolate_row<kTaps, true, true> : interpolate_row<kTaps, false, true>;
+}
+
+}  // namespace
+
+template <Simd level>
+void RowKernels<level>::close_strips(const SynthesisJob& job) {
+  for (Index strip = 0; strip * kLanes < job.pass->y.lines; ++strip) {
+    close_bins(job.pass->x, job.strips + strip * job.strip_size);
+  }
+}
+
+template <Simd level>
+void RowKernels<level>::invert_strip(const SynthesisJob& job, const SynthesisScratch& scratch,
+                                     Index strip) {
+  const Axis& x = job.pass->x;
+  const float* bins = job.strips + strip * job.strip_size;
+  if (job.prefetch) prefetch(bins, job.strip_size);  // in order, since the FFT reads them scrambled
+  if (!takes_magnitudes(job)) return invert(x, bins, scratch.points);
+  LaneFftKernels<level>::magnitudes(x.grid->fft, bins, x.gather.data(), scratch.points, job.scale,
+                                    scratch.gains);
+}
+
+template <Simd level>
+void RowKernels<level>::make_tile(const SynthesisJob& job, const SynthesisScratch& scratch,
+                                  int output) {
+  const Pass& pass = *job.pass;
+  const Walk walk(pass, output);
+  const TileRows& tile = scratch.tile;
+  if (takes_magnitudes(job)) {
+    const float* energies = scratch.gains + walk.first * kLanes;
+    const Index count = pass.x.side->outputs;
+    if (!job.by_column) return write_columns(energies, walk.step, count, tile.energy, tile.stride);
+    for (Index x = 0; x < count; ++x) {
+      store(tile.energy + x * kLanes, load(energies + x * walk.step * kLanes));
+    }
+    return;
+  }
+
+  const Floats scale(job.scale * pass.norms[output]);
+  const auto fill = [&](auto finish) {
+    if (!job.energy) return fill_rows<false, true>(job, scratch, walk, tile, scale, finish);
+    fill_rows<true, true>(job, scratch, walk, tile, scale, finish);
+  };
+  if (pass.kernel_rows > 0) {
+    const Complex mean{Floats(static_cast<float>(job.mean * pass.mean_gain[0])),
+                       Floats(static_cast<float>(job.mean * pass.mean_gain[1]))};
+    const auto finish = [=, real = pass.real](Complex z) {
+      z = z + mean;
+      return real ? Complex{output == 0 ? z.re : z.im, Floats(0.F)} : z;
+    };
+    return job.response ? fill(finish)
+                        : fill_rows<true, false>(job, scratch, walk, tile, scale, finish);
+  }
+  if (!job.response) {
+    return fill_rows<true, false>(job, scratch, walk, tile, scale, [](Complex z) { return z; });
+  }
+  Carrier carrier(pass.x, walk.first, walk.step);
+  fill([&, shifted = pass.x.centre != 0](Complex z) { return shifted ? z * carrier.next() : z; });
+}
+
+template <Simd level>
+void RowKernels<level>::fill_ring(const SynthesisJob& job, const SynthesisScratch& scratch,
+                                  int output, Index strip) {
+  const Walk walk(*job.pass, output);
+  TileRows rows = scratch.rings[output];
+  const Index offset = strip % SynthesisScratch::kRingStrips * kLanes * rows.stride;
+  rows.even += offset;
+  rows.odd += offset;
+  if (!job.response || job.pass->x.centre == 0) {
+    return fill_rows<false, true>(job, scratch, walk, rows, Floats(1.F),
+                                  [](Complex z) { return z; });
+  }
+  Carrier carrier(job.pass->x, walk.first, walk.step);
+  fill_rows<false, true>(job, scratch, walk, rows, Floats(1.F),
+                         [&](Complex z) { return z * carrier.next(); });
+}
+
+template <Simd level>
+void RowKernels<level>::interpolate_tile(const SynthesisJob& job, const SynthesisScratch& scratch,
+                                         int output, Index top) {
+  constexpr Index kRun = 256;  // columns, few enough for the ring's rows to stay in L1
+  constexpr Index kRingRows = SynthesisScratch::kRingStrips * kLanes;
+  const Axis& y = job.pass->y;
+  const InverseGrid& grid = *y.grid;
+  const TileRows& ring = scratch.rings[output];
+  const TileRows& tile = scratch.tile;
+  const Index rows = smaller(kLanes, y.side->outputs - top);
+  const Index width = round_up(job.pass->x.side->outputs, kMaxLanes);
+  const auto run =
+      grid.taps == kMostTaps ? row_interpolator<kMostTaps>(job) : row_interpolator<kFewTaps>(job);
+
+  const float* taps[kLanes][kMostTaps];
+  Complex turns[kLanes];
+  for (Index i = 0; i < rows; ++i) {
+    const Index start = grid.starts.data()[(top + i) * y.side->stride];
+    for (int tap = 0; tap < grid.taps; ++tap) {
+      taps[i][tap] = ring.even + (start + tap) % kRingRows * ring.stride;
+    }
+    turns[i] = zero();
+  }
+  if (job.response) {
+    Carrier carrier(y, top * y.side->stride, y.side->stride);
+    for (Index i = 0; i < rows; ++i) turns[i] = carrier.next() * Floats(job.scale);
+  }
+
+  alignas(64) float energies[kLanes * kRun];  // on their way to columns
+  for (Index left = 0; left < width; left += kRun) {
+    const Index count = smaller(kRun, width - left);
+    for (Index i = 0; i < rows; ++i) {
+      const Index at = i * tile.stride + left;
+      const float* from[kMostTaps];
+      for (int tap = 0; tap < grid.taps; ++tap) from[tap] = taps[i][tap] + left;
+      run(from, grid.weights.data() + (top + i) * y.side->stride * grid.taps, ring.odd - ring.even,
+          turns[i], Floats(job.scale), count,
+          {job.by_column ? energies + i * kRun : tile.energy + at, tile.even + at, tile.odd + at,
+           0});
+    }
+    if (!job.by_column || !job.energy) continue;
+    for (Index i = rows * kRun; i < kLanes * kRun; i += kLanes) store(energies + i, Floats(0.F));
+    for (Index x = 0; x < count; x += kLanes) {
+      transpose(energies + x, kRun, tile.energy + (left + x) * kLanes, kLanes);
+    }
+  }
+}
+
+template struct RowKernels<kLevel>;
+
+}  // namespace striate
