@@ -188,7 +188,7 @@ def test_a_raw_file_is_not_its_thumbnail(tmp_path):
         tiff.write(BANDS[..., 0], photometric="cfa")
     assert len(list_images(tmp_path)) == 5
     for path in list_images(tmp_path):
-        with pytest.raises(ValueError, match="raw file; develop"):
+        with pytest.raises(ValueError, match="raw file; "):
             imread(path)
 
 

@@ -1,3 +1,4 @@
+from ._annotations import annotated_pictures as annotated_pictures
 from ._archives import load_arrays as load_arrays
 from ._archives import save_arrays as save_arrays
 from ._images import Light as Light
@@ -5,7 +6,10 @@ from ._images import imread as imread
 from ._images import read_light as read_light
 from ._images import read_pixels as read_pixels
 from ._listing import list_images as list_images
-from ._masks import read_mask as read_mask
+from ._outlines import OUTLINE_SUFFIXES as OUTLINE_SUFFIXES
+from ._outlines import Outline as Outline
+from ._outlines import read_mask as read_mask
+from ._outlines import read_outlines as read_outlines
 from ._outputs import Outputs as Outputs
 from ._pages import MAX_PIXELS as MAX_PIXELS
 from ._png import write_png as write_png
@@ -14,5 +18,6 @@ from ._rows import Table as Table
 from ._saving import PathLike as PathLike
 from ._saving import atomic as atomic
 from ._saving import check_outputs as check_outputs
+from ._shapes import Patch as Patch
 from ._table_reader import read_table as read_table
 from ._table_writer import write_table as write_table

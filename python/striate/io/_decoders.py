@@ -4,11 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
+from striate._optional import optional
 from striate.io._listing import RAW_SUFFIXES
 from striate.io._pages import Page, RefusedError, check_size, choose
 from striate.io._pictures import decode_picture
 from striate.io._profiles import LINEAR
-from striate.io._tiff import RAW_ADVICE, decode_tiff
+from striate.io._tiff import decode_tiff
 
 _VAN_HATEREN_SHAPE = (1024, 1536)
 
@@ -21,7 +22,7 @@ def decode(path: Path, page: int | None, channel: int | None = None) -> Page:
         if not magic:
             raise RefusedError("is empty (0 bytes)")
         if path.suffix.lower() in RAW_SUFFIXES:  # many would pass for a TIFF of their thumbnail
-            raise RefusedError(RAW_ADVICE)
+            return _raw(path, page).band(channel)
         if path.suffix.lower() in (".iml", ".imc"):
             return _van_hateren(path, page).band(channel)
         if magic.startswith(b"\x93NUMPY"):
@@ -35,6 +36,30 @@ def decode(path: Path, page: int | None, channel: int | None = None) -> Page:
         raise
     except Exception as error:  # each codec has exception types of its own
         raise ValueError(f"{path} is truncated or damaged ({error})") from error
+
+
+def _raw(path: Path, page: int | None) -> Page:
+    """Develop a camera's raw file to linear light, at the camera's white balance and exposure."""
+    try:
+        rawpy = optional("rawpy", "raw")
+    except ModuleNotFoundError as error:  # one file's fault, so that a batch goes on
+        raise RefusedError(f"is a camera's raw file; {error}") from None
+    choose("page", page, 1)
+    try:
+        with path.open("rb") as file, rawpy.imread(file) as raw:
+            check_size(raw.sizes.height, raw.sizes.width)
+            samples = raw.postprocess(
+                gamma=(1, 1),
+                no_auto_bright=True,
+                adjust_maximum_thr=0,  # or the brightest pixel would set the scale
+                use_camera_wb=True,
+                output_bps=16,
+            )
+    except rawpy.LibRawError as error:
+        raise RefusedError(
+            f"is damaged, or an unknown kind of raw file; develop it to a 16-bit TIFF ({error})"
+        ) from None
+    return Page(np.atleast_3d(samples), profile=LINEAR)
 
 
 def _van_hateren(path: Path, page: int | None) -> Page:

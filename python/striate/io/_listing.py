@@ -11,11 +11,11 @@ _READ = (
     ".png .jpg .jpeg .jpe .jfif .mpo .tif .tiff .btf .tf2 .tf8 .lsm .stk .svs .ndpi .qptiff .heic "
     ".heif .hif .avif .bmp .gif .webp .pgm .ppm .pbm .pnm .npy .iml .imc"
 )
-# The next two kinds cannot be read. They are listed so that a batch gives each one a reason.
 _RAW = (
     ".3fr .arw .cr2 .cr3 .crw .dcr .dng .erf .fff .gpr .iiq .kdc .mef .mos .mrw .nef .nrw .orf "
     ".pef .raf .raw .rw2 .rwl .sr2 .srf .srw .x3f"
 )
+# These are listed so that a batch gives each one a reason.
 _NOT_READ = (
     ".czi .zvi .nd2 .lif .lof .oib .oif .oir .vsi .ims .dv .mrxs .scn .dm3 .dm4 .mrc .dcm .dicom "
     ".nii .nii.gz .nrrd .mha .fits .fit .fts .jxl .jxr .jp2 .j2k .jpf .jpx .exr .hdr .pfm .psd "
@@ -36,7 +36,7 @@ _SYSTEM_FOLDER = re.compile(
 def list_images(folder: PathLike) -> list[Path]:
     """List the images in a folder and its subfolders, sorted, by their suffix in any case.
 
-    Raw and instrument files are listed too, although they cannot be read. Hidden files, whose names
+    Instrument files are listed too, although they cannot be read. Hidden files, whose names
     start with a dot, and hidden and system folders are left out. Links are followed, and no folder
     is listed twice. A folder without images is an error.
     """

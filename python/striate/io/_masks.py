@@ -1,4 +1,4 @@
-"""Read masks as people draw and save them."""
+"""Read masks and labels that are saved as pictures."""
 
 from __future__ import annotations
 
@@ -11,58 +11,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from striate._arguments import checked
 from striate._polarity import IfInverted, compact_region
 from striate.io._decoders import decode
 from striate.io._pages import Page, full_scale
-from striate.io._saving import PathLike
+from striate.io._shapes import Entry, Patch, Size, attempt, pixels
 
 # In a lossless file, fewer values than this are labels, never the shades of a soft outline.
 _FEW_VALUES = 8
 # More colours than this on a transparent ground are a cut-out photograph, not labels.
 _MANY_COLOURS = 64
+_MOST_LABELS = 2000
 
 
-@checked
-def read_mask(
-    path: PathLike,
-    shape: Sequence[int] | None = None,
-    *,
-    label: float | str | None = None,
-    page: int | None = None,
-    allow_empty: bool = False,
-    if_inverted: IfInverted = "flip",
+def read_painted_mask(
+    path: Path,
+    shape: Sequence[int] | None,
+    label: float | str | None,
+    page: int | None,
+    if_inverted: IfInverted,
 ) -> NDArray[np.bool_]:
-    """Read a mask: true on the shape, whether its ground is black, white or transparent.
-
-    The shape may be of any one colour, a hole erased to transparency, or a photograph cut out on a
-    white or transparent ground. A soft outline, from anti-aliasing or JPEG, is cut at half height.
-
-    Parameters
-    ----------
-    path : path
-        Any file that `imread` reads.
-    shape : sequence of int, optional
-        The shape of the upright picture that the mask must fit.
-    label : number or str, optional
-        The grey value, palette index or ``"#rrggbb"`` colour to select. Required if there are
-        several. What it selects is never flipped.
-    page : int, optional
-        The page of a file that has several.
-    allow_empty : bool
-        Accept a mask that selects nothing.
-    if_inverted : {"flip", "ask", "keep"}
-        What to do if the white or opaque region surrounds the rest: select the rest, raise an
-        error that asks for `label`, or select it all the same.
-
-    Raises
-    ------
-    ValueError
-        If the mask is empty, full, of another size, or ambiguous.
-    """
-    decoded = decode(Path(path), page)
-    if decoded.model == "bands":
-        raise ValueError(f"the mask {path} has {decoded.samples.shape[2]} channels; it needs one")
+    """Read the region that a picture shows; see `read_mask`."""
+    decoded = _decoded(path, page)
     height, width = decoded.samples.shape[:2]
     if shape is not None and (height, width) != tuple(shape[:2]):
         turned = (width, height) == tuple(shape[:2])
@@ -70,31 +39,56 @@ def read_mask(
             f"the mask {path} is of another size than its picture: {width} x {height} against "
             f"{shape[1]} x {shape[0]}" + ("; draw it on the upright picture" if turned else "")
         )
+    labels, marked, in_colour = _labels(decoded, label)
+    if label is not None:
+        return _select(decoded, labels, str(label).strip())
+    present = np.unique(labels[marked])
+    names = [_name(value, in_colour) for value in present[:12]]
+    if len(present) > 1:
+        raise ValueError(
+            f"the mask {path} has {len(present)} labels ({', '.join(names)}"
+            f"{', ...' if len(present) > len(names) else ''}); choose one with label="
+        )
+    rest = labels.flat[marked.argmin()]
+    remedy = f"choose that with label={''.join(names)}, or the rest with label={rest:g}"
+    return compact_region(marked, f"the mask {path}", remedy, if_inverted)
+
+
+def read_labels(path: Path, own_name: str, if_inverted: IfInverted) -> tuple[list[Entry], Size]:
+    """Return each label of a picture as an outline, and its size. A lone one takes `own_name`."""
+    labels, marked, in_colour = _labels(_decoded(path, None), None)
+    values = labels[marked]
+    present, counts = np.unique(values, return_counts=True)
+    if len(present) <= 1:
+        remedy = "paint the target white on black"
+        region = compact_region(marked, f"the mask {path}", remedy, if_inverted)
+        return [(own_name, attempt(pixels, Patch(0, 0, region)))], labels.shape[:2]
+    if len(present) > _MOST_LABELS or np.mean(values[1:] != values[:-1]) > 1 / 2:
+        raise ValueError(f"{path} has {len(present)} scattered values: it is no picture of labels")
+    places = np.argwhere(marked)[values.argsort(kind="stable")]
+    entries = []
+    for value, own in zip(present, np.split(places, counts.cumsum()[:-1]), strict=True):
+        top, left = corner = own.min(axis=0).tolist()
+        inside = np.zeros(np.ptp(own, axis=0) + 1, bool)
+        inside[*(own - corner).T] = True
+        if not (inside.shape == labels.shape and len(own) > labels.size / 2):  # else the ground
+            entries.append((_name(value, in_colour), attempt(pixels, Patch(top, left, inside))))
+    return entries, labels.shape[:2]
+
+
+def _decoded(path: Path, page: int | None) -> Page:
+    decoded = decode(path, page)
+    if decoded.model == "bands":
+        raise ValueError(f"the mask {path} has {decoded.samples.shape[2]} channels; it needs one")
     if decoded.missing is not None:  # a map's mask has no data outside its shape
         decoded = decoded._replace(samples=np.where(decoded.missing, 0, decoded.samples))
     if not np.isfinite(decoded.samples).all():
         raise ValueError(f"the mask {path} holds NaN or infinity")
+    return decoded
 
-    labels, marked, in_colour = _labels(decoded, label)
-    if label is None:
-        present = np.unique(labels[marked])
-        names = [f"#{value:06x}" if in_colour else f"{value:g}" for value in present[:12]]
-        if len(present) > 1:
-            raise ValueError(
-                f"the mask {path} has {len(present)} labels ({', '.join(names)}"
-                f"{', ...' if len(present) > len(names) else ''}); choose one with label="
-            )
-        rest = labels.flat[marked.argmin()]
-        remedy = f"choose that with label={''.join(names)}, or the rest with label={rest:g}"
-        mask = compact_region(marked, f"the mask {path}", remedy, if_inverted)
-    else:
-        mask = _select(decoded, labels, str(label).strip())
-    if mask.all():
-        raise ValueError(f"the mask {path} is full: it selects every pixel")
-    if not (allow_empty or mask.any()):
-        cause = "it selects no pixel" if label is None else f"no pixel has label {label}"
-        raise ValueError(f"the mask {path} is empty: {cause}")
-    return mask
+
+def _name(label: Any, in_colour: bool) -> str:
+    return f"#{label:06x}" if in_colour else f"{label:g}"
 
 
 def _select(page: Page, labels: NDArray[Any], label: str) -> NDArray[np.bool_]:

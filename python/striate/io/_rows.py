@@ -19,7 +19,7 @@ _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 @dataclass(frozen=True)
 class Table:
-    """A CSV file that `read_table` has read.
+    """A file that `read_table` has read.
 
     Attributes
     ----------

@@ -1,4 +1,4 @@
-"""Read CSV files as spreadsheets save them."""
+"""Read tables as spreadsheets save them."""
 
 from __future__ import annotations
 
@@ -8,11 +8,12 @@ import io
 import itertools
 import json
 import re
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from striate._arguments import checked
-from striate.io._cells import from_cell
+from striate.io._cells import from_cell, to_cell
 from striate.io._rows import Row, Table
 from striate.io._saving import PathLike
 
@@ -24,11 +25,11 @@ _HEADER_WITHIN_ROWS = 50
 def read_table(
     path: PathLike, required: Sequence[str], *, aliases: Mapping[str, str] | None = None
 ) -> Table:
-    """Read a CSV file whose header holds the `required` columns.
+    """Read a CSV or ``.xlsx`` file whose header holds the `required` columns.
 
     The header is the first row that holds them, in any letter case; rows above it are titles.
     Cells are separated by commas, semicolons, tabs or bars. The text is UTF-8, UTF-16 or
-    Windows-1252.
+    Windows-1252. Of a workbook, the first sheet that has the header is read.
 
     Parameters
     ----------
@@ -51,6 +52,8 @@ def read_table(
     source = Path(path)
     if not (data := source.read_bytes()):
         raise ValueError(f"{source} is empty (0 bytes)")
+    if source.suffix.lower() in (".xlsx", ".xlsm"):
+        data = _sheet_as_csv(source, data, required, aliases or {})
     try:
         text = data.decode(json.detect_encoding(data))  # tells UTF-8, 16 and 32 apart
     except UnicodeDecodeError:
@@ -77,6 +80,32 @@ def read_table(
     if not table.rows:
         raise ValueError(f"{source} has no rows under its header")
     return table
+
+
+def _sheet_as_csv(
+    source: Path, data: bytes, required: Sequence[str], aliases: Mapping[str, str]
+) -> bytes:
+    """Return the first visible sheet that has the header, or else the first, as a CSV file."""
+    import openpyxl
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles and the like
+            book = openpyxl.load_workbook(io.BytesIO(data), data_only=True)
+    except Exception as error:  # of the zip file, of its XML or of openpyxl
+        raise ValueError(f"{source} is damaged or locked; save it again ({error})") from error
+    sheets = [
+        [[to_cell(value) for value in row] for row in sheet.values]
+        for sheet in book.worksheets
+        if sheet.sheet_state == "visible"
+    ]
+
+    def has_header(rows: list[list[str]]) -> bool:
+        tops = ([cell.strip() for cell in row] for row in rows[:_HEADER_WITHIN_ROWS])
+        return any(set(required) <= set(_keys(cells, aliases)) for cells in tops)
+
+    text = io.StringIO()
+    csv.writer(text).writerows(max(sheets, key=has_header, default=[]))
+    return text.getvalue().encode()
 
 
 def _records(

@@ -23,8 +23,6 @@ from striate.io._pages import (
 )
 from striate.io._profiles import Profile, from_exif, from_icc
 
-RAW_ADVICE = "is a camera's raw file; develop it to a 16-bit TIFF first"
-
 _ESSENTIAL_TAGS = ("BitsPerSample", "SampleFormat", "ColorMap", "InterColorProfile", "GDAL_NODATA")
 
 # One stored picture: its directory of tags, and its offset in the file if it shares that directory.
@@ -79,7 +77,7 @@ def _directories(tiff: Any) -> list[Any]:
     tiff.filehandle.seek(8)
     has_mosaic = any(one.photometric == PHOTOMETRIC.CFA for one in (first, *(first.pages or ())))
     if first.is_dng or has_mosaic or tiff.filehandle.read(3) == b"CR\2":  # the last is Canon's
-        raise RefusedError(RAW_ADVICE)
+        raise RefusedError("is a camera's raw file; develop it, or give it its own suffix again")
     return list(found.values())
 
 
