@@ -1,9 +1,10 @@
-"""The log-Gabor bank beside tuned pyFFTW and scipy.fft. Arguments such as 256x256 pick sizes."""
+"""The log-Gabor bank beside four tuned peers. Arguments such as 256x256 pick sizes."""
 
 import os
 import subprocess
 import sys
 import time
+from functools import partial
 from statistics import geometric_mean, median
 
 from harness import race, row, table  # isort: skip
@@ -11,7 +12,7 @@ from harness import race, row, table  # isort: skip
 import numpy as np
 
 import peers
-from striate import LogGaborBank, _plans, release_workspaces
+from striate import LogGaborBank, _core, _plans, release_workspaces
 
 SIZES = [
     "128x128",
@@ -25,6 +26,7 @@ SIZES = [
     "2048x2048",
 ]
 PERIODIC, REFLECT = LogGaborBank(boundary="periodic"), LogGaborBank()
+ROUGH = LogGaborBank(tolerance=1e-2, stride=4)
 rng = np.random.default_rng(0)
 
 
@@ -41,35 +43,34 @@ def compare(size):
     shape = tuple(map(int, size.split("x")))
     image, out = rng.random(shape, np.float32), np.ones((5, 12, *shape), np.float32)
     first = median(first_call(image, out) for _ in range(3))
-    fftw, scipy = peers.pyfftw_energy(shape), peers.scipy_energy(shape)
-    *others, ours, fresh, reflect, two, write = race(
-        lambda: fftw(image),
-        lambda: scipy(image),
+    others = [partial(make(shape), image) for make in peers.ENERGY_PEERS.values()]
+    *others, ours, default, reflect, rough, two = race(
+        *others,
         lambda: PERIODIC.energy(image, out, threads=1),
-        lambda: PERIODIC.energy(image, threads=1),
+        lambda: REFLECT.energy(image, threads=1),
         lambda: REFLECT.energy(image, out, threads=1),
+        partial(ROUGH.energy, image, ROUGH.energy(image), threads=1),
         lambda: REFLECT.energy(image, out, threads=2),
-        lambda: out.fill(0),
-        rounds=4,
     )
-    gain = min(others) / ours
-    times = [1e3 * each for each in (*others, ours, write)]
-    row(size, *times, gain, min(others) / fresh, reflect / ours, reflect / two, first / reflect)
-    return gain
+    best, name = min(zip(others, peers.ENERGY_PEERS, strict=True))
+    ratios = best / default, reflect / ours, reflect / rough, reflect / two, first / reflect
+    row(size, name, 1e3 * best, 1e3 * ours, best / ours, *ratios)
+    return best / ours, best / default
 
 
 def sizes(chosen):
     table(
-        f"`bank.energy`, 60 filters, SIMD level {os.environ.get('STRIATE_SIMD', 'best')}",
-        *("size", "pyFFTW ms", "scipy.fft ms", "Striate ms", "write alone ms", "speed-up"),
-        *("without `out=`", "reflect / periodic", "two threads", "first call / later"),
+        f"`bank.energy`, 60 filters, SIMD level {_core.build_info()[1]}",
+        *("size", "best peer", "its ms", "Striate ms", "speed-up", "at the defaults"),
+        *("reflect / periodic", "rough: gain", "two threads: gain", "first call / later"),
     )
     REFLECT.energy(np.eye(17))  # loads the code and starts the threads
-    print(f"\nGeometric mean speed-up: {geometric_mean(map(compare, chosen)):.1f}x", flush=True)
+    alike, default = map(geometric_mean, zip(*map(compare, chosen), strict=True))
+    print(f"\nGeometric mean speed-up: {alike:.1f}x; at the defaults {default:.1f}x", flush=True)
 
 
 def kinds():
-    table("Other inputs and banks, periodic", "case", "pyFFTW ms", "Striate ms", "speed-up")
+    table("Other inputs and banks, periodic", "case", "best peer ms", "Striate ms", "speed-up")
     grey = rng.random((360, 480), np.float32)
     colour = rng.integers(0, 256, (360, 480, 3), np.uint8)
     luminance = np.float32([0.2126, 0.7152, 0.0722]) / 255
@@ -92,19 +93,19 @@ def kinds():
     }
     for name, (image, settings) in cases.items():
         bank = LogGaborBank(**settings, boundary="periodic")
-        fftw = peers.pyfftw_energy(image.shape[:2], **settings, degrees=bank.degrees)
-        out = bank.energy(image)
-        theirs, ours = race(
-            lambda f=fftw, i=image: f(i @ luminance if i.ndim == 3 else i),
-            lambda b=bank, i=image, o=out: b.energy(i, o, threads=1),
+        made = [make(image.shape[:2], **settings, degrees=bank.degrees) for make in peers.ENERGY_PEERS.values()]
+        *theirs, ours = race(
+            *(lambda f=f, i=image: f(i @ luminance if i.ndim == 3 else np.float32(i)) for f in made),
+            partial(bank.energy, image, bank.energy(image), threads=1),
             seconds=0.3,
         )
-        row(name, 1e3 * theirs, 1e3 * ours, theirs / ours)
+        row(name, 1e3 * min(theirs), 1e3 * ours, min(theirs) / ours)
 
 
 if __name__ == "__main__":
     sizes(sys.argv[1:] or SIZES)
     if not sys.argv[1:]:
         kinds()
+    if not sys.argv[1:] and _core.build_info()[1] == "avx512":
         narrower = {**os.environ, "STRIATE_SIMD": "avx2"}
         subprocess.run([sys.executable, __file__, *SIZES[:5]], env=narrower, check=True)

@@ -1,4 +1,6 @@
-"""The log-Gabor bank as a skilled user would write it, on pyFFTW and on SciPy."""
+"""The log-Gabor bank as a skilled user would write it, on pyFFTW, SciPy, OpenCV and ducc0."""
+
+from functools import partial
 
 import numpy as np
 import scipy.fft
@@ -41,15 +43,52 @@ def cell_means(energy, cell=16):
     return strips.reshape(planes, -1, columns // cell, cell) @ np.full(cell, cell**-2, np.float32)
 
 
-def scipy_energy(shape):
-    """The same bank on scipy.fft, which wins at awkward sizes."""
-    gains = float_gains(shape)
-    out = np.empty(gains.shape, np.float32)
+def looped_energy(shape, bank, forward, inverse):
+    """The periodic bank from stored gains. `inverse` works in place, and does not normalise."""
+    gains = float_gains(shape, **bank) / np.float32(np.prod(shape))
+    work, out = np.empty(shape, np.complex64), np.empty(gains.shape, np.float32)
 
     def energy(image):
-        spectrum = scipy.fft.fft2(image)
+        spectrum = forward(image)
         for gain, plane in zip(gains, out, strict=True):
-            np.abs(scipy.fft.ifft2(spectrum * gain, overwrite_x=True), out=plane)
+            np.abs(inverse(np.multiply(spectrum, gain, out=work)), out=plane)
         return out
 
     return energy
+
+
+def scipy_energy(shape, **bank):
+    inverse = partial(scipy.fft.ifft2, norm="forward", overwrite_x=True)
+    return looped_energy(shape, bank, scipy.fft.fft2, inverse)
+
+
+def opencv_energy(shape, **bank):
+    """The quickest peer at smooth sizes on AVX2."""
+    import cv2
+
+    cv2.setNumThreads(1)
+
+    def forward(image):
+        return cv2.dft(image, flags=cv2.DFT_COMPLEX_OUTPUT).view(np.complex64)[..., 0]
+
+    def inverse(work):
+        pairs = work.view(np.float32).reshape(*shape, 2)
+        cv2.idft(pairs, pairs)
+        return work
+
+    return looped_energy(shape, bank, forward, inverse)
+
+
+def ducc_energy(shape, **bank):
+    """The quickest peer at sizes with large prime factors."""
+    from ducc0.fft import c2c
+
+    return looped_energy(shape, bank, c2c, lambda work: c2c(work, forward=False, out=work))
+
+
+ENERGY_PEERS = {
+    "pyFFTW": pyfftw_energy,
+    "SciPy": scipy_energy,
+    "OpenCV": opencv_energy,
+    "ducc0": ducc_energy,
+}

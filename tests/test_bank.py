@@ -74,10 +74,11 @@ def test_transfer(shape):
     assert np.abs(LogGaborBank().transfer(shape) - log_gabor.transfer(shape)).max() < 1e-5
 
 
-def test_agrees_with_pyfftw(rng):
+@pytest.mark.parametrize("peer", peers.ENERGY_PEERS)
+def test_agrees_with_each_peer(peer, rng):
     image = rng.random((48, 64), np.float32)
     energy = LogGaborBank(boundary="periodic").energy(image).reshape(60, 48, 64)
-    assert error(energy, peers.pyfftw_energy(image.shape)(image)) < 1e-4
+    assert error(energy, peers.ENERGY_PEERS[peer](image.shape)(image)) < 1e-4
 
 
 def test_agrees_with_diplib(rng):
