@@ -93,9 +93,15 @@ def kinds():
     }
     for name, (image, settings) in cases.items():
         bank = LogGaborBank(**settings, boundary="periodic")
-        made = [make(image.shape[:2], **settings, degrees=bank.degrees) for make in peers.ENERGY_PEERS.values()]
+        made = [
+            make(image.shape[:2], **settings, degrees=bank.degrees)
+            for make in peers.ENERGY_PEERS.values()
+        ]
         *theirs, ours = race(
-            *(lambda f=f, i=image: f(i @ luminance if i.ndim == 3 else np.float32(i)) for f in made),
+            *(
+                lambda f=f, i=image: f(i @ luminance if i.ndim == 3 else np.float32(i))
+                for f in made
+            ),
             partial(bank.energy, image, bank.energy(image), threads=1),
             seconds=0.3,
         )

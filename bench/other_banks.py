@@ -93,9 +93,11 @@ def banks(shape):
 def signals():
     table("Signals, 5 scales, energy", "signals", "SciPy ms", "Striate ms", "speed-up")
     bank = LogGaborBank()
-    for shape in (1, 1000), (1, 100_000), (1, 1_000_000), (1000, 1000), (64, 30_011):
+    for shape in (1, 1000), (1, 100_000), (1, 500_000), (1000, 1000), (64, 30_011):
         rows, length = rng.random(shape, np.float32), shape[1]
-        gains = LogGaborBank(orientations=1, bandwidth_degrees=15).transfer((1, 2 * length))[:, 0, 0]
+        gains = LogGaborBank(orientations=1, bandwidth_degrees=15).transfer((1, 2 * length))[
+            :, 0, 0
+        ]
 
         def peer(rows=rows, gains=gains, length=length):
             spectrum = scipy.fft.fft(np.concatenate([rows, rows[:, ::-1]], axis=1))

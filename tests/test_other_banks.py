@@ -60,10 +60,10 @@ def test_kernels_equal_scipy(boundary, shape, rng):
     sizes = [(3, 3), (4, 6), (1, 5), (11, 2), (13, 13), (1, 1), (5, 5)]
     real = [rng.normal(size=size) * 100.0**-i for i, size in enumerate(sizes)]
     mixed = [real[0], real[1] + 1j * rng.normal(size=(4, 6)), real[2], real[3]]
-    for kernels, dtype in (real, np.float32), (mixed, np.complex64), (real[:1], np.float32):
+    for kernels in real, mixed, real[:3], mixed[:3]:  # the last two need no transform
         bank = KernelBank(kernels, boundary)
         found = bank.responses(image)
-        assert found.dtype == dtype
+        assert found.dtype == (np.float32 if kernels[1] is real[1] else np.complex64)
         for each, kernel in zip(found, kernels, strict=True):
             assert error(each, ndimage.convolve(image, kernel, mode=MODES[boundary])) < 1e-4
         assert error(bank.energy(image), np.abs(found)) < 1e-6
@@ -87,8 +87,9 @@ def test_a_model_trained_on_opencv_keeps_its_inputs():
     assert error(found, np.array([cv2.filter2D(PHOTO, -1, kernel) for kernel in kernels])) < 1e-4
 
 
-def test_an_offset_costs_a_derivative_no_precision():
-    bank = KernelBank([np.ones((3, 3)), [[1, 0, -1]]])
+@pytest.mark.parametrize("margin", [0, 6])
+def test_an_offset_costs_a_derivative_no_precision(margin):
+    bank = KernelBank([np.pad(np.ones((3, 3)), margin), [[1, 0, -1]]])
     total, slope = bank.responses(PHOTO + 1e7)
     assert error(slope, ndimage.convolve(PHOTO, [[1, 0, -1]])) < 1e-4
     assert error(total, ndimage.convolve(PHOTO + 1e7, np.ones((3, 3)))) < 1e-6

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <complex>
 
-#include "engine/synthesis.hpp"
+#include "image/convolve.hpp"
 #include "image/plane.hpp"
 #include "runtime/parallel.hpp"
 
 namespace striate {
 namespace {
+
+constexpr Index kMostDirectTaps = 81;
 
 template <class Use>
 void for_taps(Kernel kernel, const Use& use) {
@@ -49,8 +51,24 @@ Plane<float> combine_kernels(const FilterSet& filters, Pass& pass) {
   return combined;
 }
 
-void tabulate(const FilterSet& filters, Pass& pass) {
-  const Plane<float> kernel = combine_kernels(filters, pass);
+// The weights for RowMix, whose four outputs are the real and imaginary parts of two rows. Its
+// inputs are the pixels under the kernel at both rows, in reading order.
+void tabulate_direct(const Plane<float>& kernel, Pass& pass) {
+  const Index columns = kernel.shape().columns / 2;
+  pass.kernel_columns = columns;
+  float* weight = pass.stored.reserve((pass.kernel_rows + 1) * columns * RowMix::kOutputs);
+  for (Index y = pass.kernel_rows - 1; y >= -1; --y) {  // a convolution turns its kernel round
+    for (Index x = columns - 1; x >= 0; --x) {
+      for (Index output = 0; output < RowMix::kOutputs; ++output) {
+        const Index row = y + output / 2;
+        *weight++ = row >= 0 && row < pass.kernel_rows ? kernel(row, 2 * x + output % 2) : 0;
+      }
+    }
+  }
+}
+
+void tabulate_transform(const Plane<float>& kernel, Pass& pass) {
+  pass.stored.reserve(pass.slabs * pass.gains_size());
   // The FFT has the inverse's sign, so it reads the rows upside down. The last element is zero.
   const LaneFft& fft = pass.y.grid->fft;
   for (const Index k : fft.order) {
@@ -64,21 +82,41 @@ void tabulate(const FilterSet& filters, Pass& pass) {
   }
 }
 
-}  // namespace
-
-Shape padded_shape(const FilterSet& filters) {
+Shape kernels_reach(const FilterSet& filters) {
   Shape reach;
   for (int filter = 0; filter < filters.count(); ++filter) {
     const Kernel kernel = filters.kernel(filter);
     reach = {std::max(reach.rows, kernel.rows / 2), std::max(reach.columns, kernel.columns / 2)};
   }
+  return reach;
+}
+
+// A slightly longer FFT may have fewer stages. The steps around it cost about two more.
+Index quickest_length(Index least) {
+  const auto cost = [](Index length) { return length * (std::ssize(LaneFft(length).stages) + 2); };
+  Index best = 0;
+  for (Index length = round_up(least, 8); best == 0 || 8 * length < 9 * least; length += 8) {
+    if (LaneFft::supports(length) && (best == 0 || cost(length) < cost(best))) best = length;
+  }
+  return best;
+}
+
+}  // namespace
+
+bool suits_direct(const FilterSet& filters) {
+  const Shape reach = kernels_reach(filters);
+  return (2 * reach.rows + 1) * (2 * reach.columns + 1) <= kMostDirectTaps &&
+         filters.sampling().stride == 1;
+}
+
+Shape padded_shape(const FilterSet& filters) {
+  const bool direct = suits_direct(filters);
   const auto padded = [&](Index pixels, Index margin) {
     const bool wraps_itself = filters.boundary() == Boundary::periodic && 2 * margin < pixels;
-    if ((wraps_itself || margin == 0) && LaneFft::supports(pixels)) return pixels;
-    Index length = round_up(pixels + 2 * margin, 8);
-    while (!LaneFft::supports(length)) length += 8;
-    return length;
+    if (!direct && (wraps_itself || margin == 0) && LaneFft::supports(pixels)) return pixels;
+    return quickest_length(pixels + 2 * margin + (direct ? 2 : 0));  // rows are convolved in twos
   };
+  const Shape reach = kernels_reach(filters);
   return {padded(filters.shape().rows, reach.rows), padded(filters.shape().columns, reach.columns)};
 }
 
@@ -92,10 +130,43 @@ void add_kernel_passes(BankPlan::Tables& plan, const Execution& execution) {
     }
     const Index partner_rows = pass.partner < 0 ? 0 : filters.kernel(pass.partner).rows;
     pass.kernel_rows = std::max(filters.kernel(pass.filter).rows, partner_rows) | 1;
-    pass.stored.reserve(pass.slabs * pass.gains_size());
   }
-  parallel_for(std::ssize(plan.passes), execution,
-               [&](Index i, int) { tabulate(filters, plan.passes[i]); });
+  parallel_for(std::ssize(plan.passes), execution, [&](Index i, int) {
+    const Plane<float> kernel = combine_kernels(filters, plan.passes[i]);
+    (plan.direct ? tabulate_direct : tabulate_transform)(kernel, plan.passes[i]);
+  });
+}
+
+void convolve_rows(const SynthesisJob& job, const SynthesisScratch& scratch, Index top) {
+  const Pass& pass = *job.pass;
+  const auto [rows, columns] = job.plan->shape;
+  const Shape padded = job.plan->transformed;
+  const Index left = (padded.columns - columns) / 2 - pass.kernel_columns / 2;
+  const Index above = (padded.rows - rows) / 2 - pass.kernel_rows / 2;
+  const TileRows& parts = scratch.rings[0];
+  float* zeros = scratch.rings[1].even;
+  std::fill_n(zeros, parts.stride, 0.F);
+
+  const float* inputs[2 * kMostDirectTaps];
+  RowMix mix{.rows = inputs,
+             .count = (pass.kernel_rows + 1) * pass.kernel_columns,
+             .reference = zeros,
+             .weights = pass.stored.data(),
+             .width = columns};
+  for (Index y = 0; y < std::min<Index>(simd_lanes(), rows - top); y += 2) {
+    const float* corner = job.slabs + (above + top + y) * padded.columns + left;
+    for (Index row = 0, i = 0; row <= pass.kernel_rows; ++row) {
+      for (Index x = 0; x < pass.kernel_columns; ++x)
+        inputs[i++] = corner + row * padded.columns + x;
+    }
+    for (Index output = 0; output < RowMix::kOutputs; ++output) {
+      mix.out[output] =
+          (output % 2 == 0 ? parts.even : parts.odd) + (y + output / 2) * parts.stride;
+      mix.offsets[output] = static_cast<float>(job.mean * pass.mean_gain[output % 2]);
+      std::fill(mix.out[output] + columns, mix.out[output] + parts.stride, 0.F);
+    }
+    dispatch<ConvolveKernels>([&](auto kernels) { kernels.mix_rows(mix); });
+  }
 }
 
 }  // namespace striate

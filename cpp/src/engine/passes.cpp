@@ -4,6 +4,7 @@
 #include <array>
 #include <bitset>
 
+#include "engine/kernel_passes.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
 
@@ -27,7 +28,7 @@ Index row_size(const Pass& pass) {
   return (ceil_div(pass.x.side->outputs, kMaxLanes) | 1) * kMaxLanes;
 }
 Index strips_size(const Pass& pass) {
-  return ceil_div(pass.y.lines, simd_lanes()) * strip_size(pass);
+  return pass.kernel_columns > 0 ? 0 : ceil_div(pass.y.lines, simd_lanes()) * strip_size(pass);
 }
 
 // Runs one pass, and hands the tiles of its wanted outputs to the sink.
@@ -48,12 +49,13 @@ class PassRunner {
 
   void run() const {
     dispatch<ColumnKernels>([&](auto kernels) {  // steps 5 and 6
+      if (job_.plan->direct) return;
       share(pass_.slabs, pass_.y.lines, 1, [&](Index first, Index last, int, const auto& scratch) {
         for (Index i = first; i < last; ++i) kernels.invert_slab(job_, scratch, i);
       });
     });
     dispatch<RowKernels>([&](auto kernels) {  // steps 7 to 9
-      kernels.close_strips(job_);
+      if (!job_.plan->direct) kernels.close_strips(job_);
       // A task that starts afresh must invert the strips above its first tile again.
       const Index tiles = ceil_div(pass_.y.side->outputs, lanes_);
       const Index fewest =
@@ -87,11 +89,13 @@ class PassRunner {
   void make_tiles(Kernels kernels, Index first, Index last, int worker,
                   const SynthesisScratch& scratch) const {
     const Axis& y = pass_.y;
+    const bool direct = job_.plan->direct;
     const auto first_line = [&](Index row) { return y.grid->starts[row * y.side->stride]; };
     Index strip = y.deferred ? first_line(first * lanes_) / lanes_ : 0;
     for (Index top = first * lanes_; top < last * lanes_; top += lanes_) {
       const Index rows = std::min(lanes_, y.side->outputs - top);
-      if (!y.deferred) kernels.invert_strip(job_, scratch, top / lanes_);
+      if (direct) convolve_rows(job_, scratch, top);
+      if (!direct && !y.deferred) kernels.invert_strip(job_, scratch, top / lanes_);
       for (; y.deferred && strip * lanes_ < first_line(top + rows - 1) + y.grid->taps; ++strip) {
         kernels.invert_strip(job_, scratch, strip);
         for (int output = 0; output < 2; ++output) {
@@ -100,8 +104,13 @@ class PassRunner {
       }
       for (int output = 0; output < 2; ++output) {
         if (filters_[output] < 0) continue;
-        y.deferred ? kernels.interpolate_tile(job_, scratch, output, top)
-                   : kernels.make_tile(job_, scratch, output);
+        if (direct) {
+          kernels.finish_tile(job_, scratch, output, top);
+        } else if (y.deferred) {
+          kernels.interpolate_tile(job_, scratch, output, top);
+        } else {
+          kernels.make_tile(job_, scratch, output);
+        }
         hand_over(scratch.tile, output, top, rows, worker);
       }
     }
@@ -141,7 +150,8 @@ SynthesisScratch::SynthesisScratch(const Pass& pass, Buffer<float>& memory) {
   const Index lanes = simd_lanes();
   const Index stride = row_size(pass);
   const Index most_points = std::max(pass.y.grid->fft.size, pass.x.grid->fft.size) + kMostTaps;
-  const Index ring = pass.y.deferred ? kRingStrips * lanes * stride + kMaxLanes : 0;
+  const Index ring =
+      pass.y.deferred || pass.kernel_columns > 0 ? kRingStrips * lanes * stride + kMaxLanes : 0;
   const Index gains_size = round_up(lanes * std::max(2 * pass.y.bins, most_points), kMaxLanes);
   const Index bins_size = round_up(2 * lanes * pass.y.bins, kMaxLanes);
   float* next = memory.reserve(3 * lanes * stride + 4 * ring + gains_size + bins_size +
@@ -182,7 +192,7 @@ void run_filters(const SynthesisJob& job, const Request& request, Sink& sink,
   const auto run = [&](Index index, int owner) {
     SynthesisJob own = job;
     own.pass = passes[index];
-    own.strips = &strips[std::max(owner, 0) * room];
+    own.strips = strips.data() + std::max(owner, 0) * room;
     PassRunner(own, {if_wanted(own.pass->filter), if_wanted(own.pass->partner)}, owner, sink,
                execution)
         .run();

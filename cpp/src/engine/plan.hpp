@@ -70,6 +70,7 @@ struct Pass {
 
   // For kernels, `stored` has their rows, transformed along x. Step 5 transforms those along y.
   Index kernel_rows = 0;
+  Index kernel_columns = 0;  // set only if they are applied directly; `stored` then has their taps
   std::vector<std::int32_t> kernel_gather;
   bool real = false;
   float norms[2] = {1, 1};  // multiply the two outputs
@@ -84,6 +85,7 @@ struct BankPlan::Tables {
   std::shared_ptr<const FilterSet> filters;
   Shape shape;
   bool padded;        // the filters are kernels
+  bool direct;        // and so small that nothing is transformed
   Shape transformed;  // the image's size with any padding
   std::vector<Passband> passbands;
   bool sampled;

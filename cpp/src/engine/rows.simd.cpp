@@ -69,17 +69,28 @@ void fill_rows(const SynthesisJob& job, const SynthesisScratch& scratch, const W
   }
 }
 
-// `count` columns of one row of a tile, from the ring's rows about it.
+// One row of a tile is a weighted sum of complex rows, whose odd parts lie `to_odd` floats after
+// their even parts. For a response, that sum is multiplied by `turn`.
+struct RowRecipe {
+  const float* even[kMostTaps];
+  const float* weights;
+  Index to_odd;
+  Complex turn;
+};
+
+// Makes `count` columns of a row, from column `left` on.
 template <int kTaps, bool energy, bool response>
-void interpolate_row(const float* const* even, const float* weights, Index to_odd, Complex turn,
-                     Floats scale, Index count, TileRows row) {
+void make_row(const RowRecipe& recipe, float gain, Index left, Index count, TileRows row) {
   const float* taps[kTaps];
   Floats weight[kTaps];
   STRIATE_UNROLL
   for (int tap = 0; tap < kTaps; ++tap) {
-    taps[tap] = even[tap];
-    weight[tap] = Floats(weights[tap]);
+    taps[tap] = recipe.even[tap] + left;
+    weight[tap] = Floats(recipe.weights[tap]);
   }
+  const Index to_odd = recipe.to_odd;
+  const Floats scale(gain);
+  const Complex turn = recipe.turn * scale;
   for (Index x = 0; x < count; x += kLanes) {
     Complex z{load(taps[0] + x) * weight[0], load(taps[0] + to_odd + x) * weight[0]};
     STRIATE_UNROLL
@@ -96,9 +107,26 @@ void interpolate_row(const float* const* even, const float* weights, Index to_od
 }
 
 template <int kTaps>
-auto row_interpolator(const SynthesisJob& job) {
-  if (!job.response) return interpolate_row<kTaps, true, false>;
-  return job.energy ? interpolate_row<kTaps, true, true> : interpolate_row<kTaps, false, true>;
+void make_rows(const SynthesisJob& job, const RowRecipe* recipes, Index rows, float scale,
+               const TileRows& tile) {
+  constexpr Index kRun = 256;  // columns, few enough for the rows that are read to stay in L1
+  const auto make = !job.response ? make_row<kTaps, true, false>
+                    : job.energy  ? make_row<kTaps, true, true>
+                                  : make_row<kTaps, false, true>;
+  const Index width = round_up(job.pass->x.side->outputs, kMaxLanes);
+  alignas(64) float energies[kLanes * kRun];  // on their way to columns
+  for (Index left = 0; left < width; left += kRun) {
+    const Index count = smaller(kRun, width - left);
+    for (Index i = 0, at = left; i < rows; ++i, at += tile.stride) {
+      float* const energy = job.by_column ? energies + i * kRun : tile.energy + at;
+      make(recipes[i], scale, left, count, {energy, tile.even + at, tile.odd + at, 0});
+    }
+    if (!job.by_column || !job.energy) continue;
+    for (Index i = rows * kRun; i < kLanes * kRun; i += kLanes) store(energies + i, Floats(0.F));
+    for (Index x = 0; x < count; x += kLanes) {
+      transpose(energies + x, kRun, tile.energy + (left + x) * kLanes, kLanes);
+    }
+  }
 }
 
 }  // namespace
@@ -179,49 +207,43 @@ void RowKernels<level>::fill_ring(const SynthesisJob& job, const SynthesisScratc
 template <Simd level>
 void RowKernels<level>::interpolate_tile(const SynthesisJob& job, const SynthesisScratch& scratch,
                                          int output, Index top) {
-  constexpr Index kRun = 256;  // columns, few enough for the ring's rows to stay in L1
   constexpr Index kRingRows = SynthesisScratch::kRingStrips * kLanes;
   const Axis& y = job.pass->y;
   const InverseGrid& grid = *y.grid;
   const TileRows& ring = scratch.rings[output];
-  const TileRows& tile = scratch.tile;
   const Index rows = smaller(kLanes, y.side->outputs - top);
-  const Index width = round_up(job.pass->x.side->outputs, kMaxLanes);
-  const auto run =
-      grid.taps == kMostTaps ? row_interpolator<kMostTaps>(job) : row_interpolator<kFewTaps>(job);
-
-  const float* taps[kLanes][kMostTaps];
-  Complex turns[kLanes];
+  Carrier carrier(y, top * y.side->stride, y.side->stride);
+  RowRecipe recipes[kLanes];
   for (Index i = 0; i < rows; ++i) {
-    const Index start = grid.starts.data()[(top + i) * y.side->stride];
+    const Index sample = (top + i) * y.side->stride;
     for (int tap = 0; tap < grid.taps; ++tap) {
-      taps[i][tap] = ring.even + (start + tap) % kRingRows * ring.stride;
+      recipes[i].even[tap] =
+          ring.even + (grid.starts.data()[sample] + tap) % kRingRows * ring.stride;
     }
-    turns[i] = zero();
+    recipes[i].weights = grid.weights.data() + sample * grid.taps;
+    recipes[i].to_odd = ring.odd - ring.even;
+    recipes[i].turn = carrier.next();
   }
-  if (job.response) {
-    Carrier carrier(y, top * y.side->stride, y.side->stride);
-    for (Index i = 0; i < rows; ++i) turns[i] = carrier.next() * Floats(job.scale);
-  }
+  (grid.taps == kMostTaps ? make_rows<kMostTaps> : make_rows<kFewTaps>)(job, recipes, rows,
+                                                                        job.scale, scratch.tile);
+}
 
-  alignas(64) float energies[kLanes * kRun];  // on their way to columns
-  for (Index left = 0; left < width; left += kRun) {
-    const Index count = smaller(kRun, width - left);
-    for (Index i = 0; i < rows; ++i) {
-      const Index at = i * tile.stride + left;
-      const float* from[kMostTaps];
-      for (int tap = 0; tap < grid.taps; ++tap) from[tap] = taps[i][tap] + left;
-      run(from, grid.weights.data() + (top + i) * y.side->stride * grid.taps, ring.odd - ring.even,
-          turns[i], Floats(job.scale), count,
-          {job.by_column ? energies + i * kRun : tile.energy + at, tile.even + at, tile.odd + at,
-           0});
-    }
-    if (!job.by_column || !job.energy) continue;
-    for (Index i = rows * kRun; i < kLanes * kRun; i += kLanes) store(energies + i, Floats(0.F));
-    for (Index x = 0; x < count; x += kLanes) {
-      transpose(energies + x, kRun, tile.energy + (left + x) * kLanes, kLanes);
-    }
+template <Simd level>
+void RowKernels<level>::finish_tile(const SynthesisJob& job, const SynthesisScratch& scratch,
+                                    int output, Index top) {
+  static constexpr float kWhole = 1;
+  const TileRows& parts = scratch.rings[0];
+  const float* zeros = scratch.rings[1].even;
+  const Index rows = smaller(kLanes, job.plan->shape.rows - top);
+  RowRecipe recipes[kLanes];
+  for (Index i = 0; i < rows; ++i) {
+    const float* even = (output == 0 ? parts.even : parts.odd) + i * parts.stride;
+    recipes[i] = {{even},
+                  &kWhole,
+                  job.pass->real ? zeros - even : parts.odd - parts.even,
+                  {Floats(1.F), Floats(0.F)}};
   }
+  make_rows<1>(job, recipes, rows, job.scale * job.pass->norms[output], scratch.tile);
 }
 
 template struct RowKernels<kLevel>;

@@ -34,6 +34,18 @@ void read_padded_row(const BankPlan::Tables& plan, const Image& image, const Sur
   }
 }
 
+// For kernels that are applied directly: the image in the middle of its padding.
+void pad_image(const BankPlan::Tables& plan, const Image& image, const Survey& levels,
+               View<float> padded, const Execution& execution) {
+  const Index above = (padded.rows - plan.shape.rows) / 2;
+  const Index left = (padded.columns - plan.shape.columns) / 2;
+  for_rows(padded.shape(), execution, [&](Index y, int) {
+    float* row = padded.row(y);
+    read_padded_row(plan, image, levels, (y - above + padded.rows) % padded.rows, row);
+    std::rotate(row, row + padded.columns - left, row + padded.columns);
+  });
+}
+
 }  // namespace
 
 struct Spectrum::State {
@@ -84,6 +96,11 @@ void Spectrum::analyse(const BankPlan& plan, const Image& image, const Execution
   State& state = *state_;
   state.plan.reset();
   state.levels = survey(image, execution);  // step 2, which read_row completes
+  if (tables.direct) {
+    pad_image(tables, image, state.levels, {state.slabs.reserve(shape.size()), shape}, execution);
+    state.plan = std::move(kept);
+    return;
+  }
 
   const Index element = 2 * Index{simd_lanes()};  // also the rows that share a transform
   const Index stride = round_up(shape.columns, kMaxLanes) + kMaxLanes;
@@ -117,7 +134,8 @@ void Spectrum::analyse(const BankPlan& plan, const Image& image, const Execution
 bool Spectrum::share_with(const BankPlan& other) {
   const auto analysis = [](const BankPlan& each) {
     const BankPlan::Tables& tables = each.tables();
-    return std::tuple(tables.shape, tables.transformed, tables.padded, tables.filters->boundary());
+    return std::tuple(tables.shape, tables.transformed, tables.padded, tables.direct,
+                      tables.filters->boundary());
   };
   if (analysis(plan()) != analysis(other)) return false;
   state_->plan = other;

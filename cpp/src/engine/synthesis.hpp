@@ -77,6 +77,9 @@ struct RowKernels {
                         Index strip);
   static void interpolate_tile(const SynthesisJob& job, const SynthesisScratch& scratch, int output,
                                Index top);
+  // Step 8 after convolve_rows.
+  static void finish_tile(const SynthesisJob& job, const SynthesisScratch& scratch, int output,
+                          Index top);
 };
 
 }  // namespace striate
