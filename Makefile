@@ -4,18 +4,19 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 STRIATE_TRIALS ?= 12
 BIN := .venv/bin
 CPP = $(shell find cpp tests/cpp examples bench -name '*.[ch]pp')
-INSTALL = $(BIN)/pip install --quiet --no-build-isolation -Cbuild-dir=build/dev
+INSTALL = $(BIN)/pip install --no-build-isolation -Cbuild-dir=build/dev
 
 .PHONY: embed sanitize sanitize-address sanitize-thread
 .PHONY: demo test lint format bench install clean
 
 demo: .venv/demo
-	$(INSTALL) --editable .
+	@echo "Compiling Striate. The first build takes a minute or two."
+	$(INSTALL) --verbose --editable . -Cbuild.verbose=false
 	for example in examples/demo_*.py; do $(BIN)/python $$example demo || exit 1; done
 
 test: lint embed
 	$(BIN)/ctest --test-dir build/dev --output-on-failure
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: install
 	$(BIN)/ruff check
@@ -41,7 +42,7 @@ sanitize-address: OPTIONS = -DBUILD_SHARED_LIBS=ON
 sanitize-thread: FLAGS = -O1 -fsanitize=thread
 sanitize-thread: OPTIONS = -DSTRIATE_DISPATCH=OFF -DSTRIATE_FFTW=OFF
 sanitize-address sanitize-thread: .venv/build
-	$(BIN)/cmake -G Ninja -B build/$@ $(OPTIONS) -DSTRIATE_TESTS=ON -DSTRIATE_PRECOMPILE=ON \
+	$(BIN)/cmake -G Ninja -B build/$@ $(OPTIONS) -DSTRIATE_TESTS=ON -DSTRIATE_PRECOMPILE=ON -DSTRIATE_UNITY=ON \
 	  -DSTRIATE_APT_ROOT=$(CURDIR)/build/apt -DCMAKE_BUILD_TYPE=None \
 	  -DCMAKE_CXX_FLAGS='$(FLAGS) -fno-sanitize-recover=all -g1 -D_GLIBCXX_ASSERTIONS'
 	$(BIN)/cmake --build build/$@ -- --quiet
@@ -58,12 +59,13 @@ format: .venv/dev
 	$(BIN)/clang-format -i $(CPP)
 
 install: .venv/dev
-	$(INSTALL) --editable '.[sklearn,parquet,dask,heic]' -Ccmake.define.STRIATE_TESTS=ON \
+	$(INSTALL) --quiet --editable '.[sklearn,parquet,dask,heic,raw]' -Ccmake.define.STRIATE_TESTS=ON \
 	  -Ccmake.define.STRIATE_WERROR=ON -Ccmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON
 
 .venv/build .venv/demo .venv/dev: .venv/%: pyproject.toml
 	test -d .venv || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet 'pip>=25.1'
+	@echo "Installing the $* tools into .venv"
 	$(BIN)/pip install --quiet --group $*
 	touch $@
 

@@ -27,6 +27,6 @@ endif()
 
 configure_package_config_file(cmake/striate-config.cmake.in striate-config.cmake
                               INSTALL_DESTINATION ${package_dir} PATH_VARS CMAKE_INSTALL_LIBDIR)
-write_basic_package_version_file(striate-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(striate-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/striate-config.cmake
               ${PROJECT_BINARY_DIR}/striate-config-version.cmake DESTINATION ${package_dir})

@@ -54,7 +54,7 @@ def reference() -> str:
     parts = ["# Python API", "Built from the docstrings by `python tools/api_reference.py`."]
     seen = set()
     for module in modules:
-        parts += [f"## `{module.__name__}`", inspect.getdoc(module)]
+        heading = [f"## `{module.__name__}`", inspect.getdoc(module)]
         own = [
             n for n, v in vars(module).items() if getattr(v, "__module__", "") == module.__name__
         ]
@@ -63,7 +63,8 @@ def reference() -> str:
             value = getattr(module, name)
             if name[0] != "_" and written_in_python(value) and value not in seen:
                 seen.add(value)
-                parts.append(entry(3, f"{module.__name__}.{name}", value))
+                parts += [*heading, entry(3, f"{module.__name__}.{name}", value)]
+                heading = []
     return "\n\n".join(parts) + "\n"
 
 

@@ -1,6 +1,7 @@
 """Run clang-tidy on the library and its bindings: python tools/tidy.py BUILD_FOLDER.
 
-A kernel is compiled once per SIMD level, and checked once, at the last.
+The build is a unity build, so each layer is checked as one file. Kernels are compiled once per
+SIMD level, and checked once, at the last.
 """
 
 import json
@@ -14,12 +15,12 @@ from pathlib import Path
 
 
 def main(build: Path) -> int:
-    sources = Path(__file__).resolve().parents[1] / "cpp"
-    commands = {
-        entry["file"]: entry
-        for entry in json.loads((build / "compile_commands.json").read_text())
-        if Path(entry["file"]).resolve().is_relative_to(sources)
-    }
+    commands = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        if found := re.search(
+            r"/(striate|_core)(_baseline|_avx\w+)?\.dir/Unity/(.*)", entry["file"]
+        ):
+            commands[found[1], bool(found[2]), found[3]] = entry
     for entry in commands.values():  # another compiler's precompiled header cannot be read
         entry["command"] = re.sub(r" -Winvalid-pch .*cmake_pch\.hxx", "", entry["command"])
     failures = 0
@@ -30,7 +31,7 @@ def main(build: Path) -> int:
             command = ["clang-tidy", "--quiet", "-p", folder, "--extra-arg=-w", file]
             return subprocess.run(command, capture_output=True, text=True)
 
-        for done in pool.map(check, commands):
+        for done in pool.map(check, [entry["file"] for entry in commands.values()]):
             if done.returncode:
                 failures += 1
                 print(done.stdout, done.stderr, flush=True)
