@@ -1,5 +1,8 @@
-"""Jets beside OpenCV, DIPlib and an FFT; and the classifiers beside the jet that they contain."""
+"""Jets beside OpenCV, DIPlib and an FFT; pixel features beside bioimage-cpp and fastfilters2; and
+the classifiers beside the jet that they contain. Name sections as arguments to run only those.
+"""
 
+import sys
 from functools import partial
 from itertools import product
 
@@ -9,9 +12,11 @@ import numpy as np
 from scipy.stats import gmean
 
 from jet_peers import SECOND_ORDER, fft_jet, numpy_bifs, opencv_jet
+from pixel_peers import DEFAULT, ILASTIK, bioimage_features, fastfilters_features
 from striate.bif import basic_image_features, bif_columns
 from striate.gtt import classify
 from striate.jets import jet
+from striate.pixels import pixel_features
 
 rng = np.random.default_rng(0)
 race = partial(harness.race, seconds=0.15)
@@ -80,6 +85,63 @@ def profiles():
         harness.row(sigma, *(1e3 * t for t in race(ours, partial(fft, profile))))
 
 
+def feature_table(title, cases):
+    """Each case is a shape, the features, the peer's name and the peer."""
+    sigmas = 1, 1.6, 2.5, 3.5, 5, 7, 10
+    harness.table(
+        f"{title}: ms, and speed-up over the peer",
+        *("input", "features", "peer", *(f"sigma {s}" for s in sigmas), "all in one call"),
+    )
+    for shape, features, name, peer in cases:
+        image, cells = noise(*shape), []
+        for chosen in [*([sigma] for sigma in sigmas), sigmas]:
+            call = partial(pixel_features, image, chosen, features, len(shape) == 3, threads=1)
+            ours, theirs = race(call, partial(peer, image, chosen), rounds=2)
+            cells.append(f"{1e3 * ours:.3g} ({theirs / ours:.1f}×)")
+        kind = "default" if features == DEFAULT else "ilastik's"
+        harness.row("×".join(map(str, shape)), kind, name, *cells)
+
+
+def bioimage_cases(*shapes):
+    for shape, features in product(shapes, (DEFAULT, ILASTIK)):
+        yield shape, features, "bioimage-cpp", partial(bioimage_features, features=features)
+
+
+def bioimage_array(image, sigmas):
+    return np.concatenate(bioimage_features(image, sigmas), axis=-1)
+
+
+def image_features():
+    shapes = (128, 128), (480, 640), (1021, 1531)
+    fast = [(shape, ILASTIK, "fastfilters2", fastfilters_features) for shape in shapes]
+    joined = [(shape, DEFAULT, "bioimage-cpp, joined", bioimage_array) for shape in shapes]
+    feature_table("Pixel features of images", [*bioimage_cases(*shapes), *joined, *fast])
+
+
+def volume_features():
+    feature_table("Pixel features of volumes", bioimage_cases((48, 48, 48), (50, 90, 130)))
+
+
+def volume_memory():
+    sigmas = 1, 3.5, 10
+    harness.table(
+        "Scratch memory for 100 x 512 x 512 on one thread, MB",
+        *("feature", *(f"sigma {s}" for s in sigmas)),
+    )
+    setup = (
+        "import numpy as np; from striate import pixel_features\n"
+        "volume = np.random.default_rng(0).integers(0, 256, (100, 512, 512), np.uint8)\n"
+        "out = np.ones((*volume.shape, 3), np.float32)\n"
+        "pixel_features(volume[:1, :9], 1, volume=True, threads=1); import psutil\n"
+    )
+    before = harness.peak_gigabytes(setup)
+    for name in ("hessian", "structure_tensor"):
+        calls = (f"pixel_features(volume, {s}, {name!r}, True, out=out, threads=1)" for s in sigmas)
+        harness.row(
+            name, *(round(1e3 * (harness.peak_gigabytes(setup + c) - before)) for c in calls)
+        )
+
+
 def classifiers():
     harness.table(
         "Classifiers, in units of the time of jet",
@@ -110,5 +172,7 @@ def others():
 
 
 if __name__ == "__main__":
-    for section in (by_sigma, by_input, by_order, profiles, classifiers, others):
-        section()
+    sections = by_sigma, by_input, by_order, profiles, image_features, volume_features
+    for section in (*sections, volume_memory, classifiers, others):
+        if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            section()

@@ -235,7 +235,7 @@ def test_batches_of_volumes_on_any_threads(rng):
         ({"image": np.full((8, 8), 1e300)}, "rescale"),
         ({"image": []}, "empty"),
         ({"volume": True}, "slices, rows and columns"),
-        ({"volume": True, "profiles": True}, "no channel_axis or volume"),
+        ({"volume": True, "profiles": True}, "not both"),
         ({"spacing": (1, 0)}, "spacing is 0"),
         ({"out": np.empty((6, 8, 8))}, "float32"),
     ],

@@ -1,12 +1,16 @@
 """Pixel features of images and volumes, against SciPy, LAPACK and scikit-image in float64."""
 
+import runpy
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 import skimage.data
 import skimage.filters
+import skimage.measure
 
+import pixel_peers
 from oracles.pixel_features import eigenvalues, exact_features
 from striate import jet, pixel_feature_names, pixel_features
 from striate.pixels import FEATURES
@@ -241,6 +245,38 @@ def test_work_that_cannot_fit_is_refused_at_once():
     for shape in (30_000, 30_000), (4000, 4000, 4000):
         with pytest.raises(MemoryError, match="GB is available; use fewer sigmas"):
             pixel_features(np.broadcast_to(1.0, shape), range(1, 200), volume=len(shape) == 3)
+
+
+@pytest.mark.parametrize(
+    ("library", "axes"), [("bioimage_cpp", 2), ("bioimage_cpp", 3), ("fastfilters2", 2)]
+)
+def test_the_peers_give_our_answer(library, axes):
+    """Their filters end at 3 to 4 sigma, and they mirror without repeating the edge."""
+    pytest.importorskip(library)
+    image = np.float32(skimage.data.camera()[100:244, 100:388] / 255)
+    if axes == 3:
+        image = np.stack([image[z : z + 48, 100 + z : 148 + z] for z in range(48)])
+    if library == "fastfilters2":
+        theirs = pixel_peers.fastfilters_features(image, [1, 2.5])
+    else:
+        theirs = pixel_peers.bioimage_features(image, [1, 2.5], pixel_peers.ILASTIK)
+    ours = pixel_features(image, [1, 2.5], pixel_peers.ILASTIK, axes == 3)
+    inner, space = (slice(14, -14),) * axes, tuple(range(axes))
+    error = np.abs(np.concatenate(theirs, axis=-1) - ours)[inner]
+    assert (error.max(axis=space) < 0.02 * np.abs(ours).max(axis=space)).all()
+
+
+def test_the_example_finds_the_coins_and_grey_levels_alone_do_not():
+    example = runpy.run_path(str(Path(__file__).parents[1] / "examples" / "classify_pixels.py"))
+    image = skimage.data.coins()
+
+    def discs(features):
+        coin = example["classify"](features, example["strokes"](image.shape)) == example["COIN"]
+        regions = skimage.measure.regionprops(skimage.measure.label(coin))
+        return sum(700 < region.area < 4000 and region.solidity > 0.93 for region in regions)
+
+    assert discs(pixel_features(image, example["SIGMAS"], example["FEATURES"])) >= 22  # of 24
+    assert discs(image[..., None]) < 20
 
 
 def with_value(shape, place, value):

@@ -1,7 +1,8 @@
 """The arguments of functions that take both images and volumes. A grid is either of those."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,7 +11,8 @@ from striate._arrays import as_images, as_numbers, split_shape
 from striate._missing import fill_missing
 
 
-class Grids(NamedTuple):
+@dataclass(slots=True)
+class Grids:
     """A batch of images or of volumes, as the core reads them."""
 
     pixels: NDArray[Any]
@@ -29,7 +31,8 @@ def as_grids(
     """Check images and fill their missing pixels, or check volumes, which may have none."""
     if not volume:
         pixels, present = fill_missing(image, channel_axis=channel_axis, threads=threads)
-        return Grids(pixels, *split_shape(pixels), present)
+        batch, shape = split_shape(pixels)
+        return Grids(pixels, batch, shape, present)
 
     array = as_numbers(image, "the volume")
     if array.ndim < (3 if channel_axis is None else 4):
@@ -39,10 +42,10 @@ def as_grids(
         raise ValueError(f"a volume must have {axes}, but the shape is {array.shape}")
     # Three axes leave none for colour, and naming the first keeps a narrow last one from being so.
     pixels = as_images(array, "volume", 0 if array.ndim == 3 else channel_axis)
-    (*batch, depth), shape = split_shape(pixels)
-    if depth == 0:
+    batch, shape = split_shape(pixels)
+    if batch[-1] == 0:
         raise ValueError(f"volume is empty: its shape is {array.shape}")
-    return Grids(pixels, tuple(batch), (depth, *shape), None)
+    return Grids(pixels, batch[:-1], (batch[-1], *shape), None)
 
 
 def as_spacing(spacing: float | Sequence[float] | None, axes: int) -> tuple[float, float, float]:

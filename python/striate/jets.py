@@ -3,13 +3,12 @@
 import math
 import operator
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from striate._arguments import checked
-from striate._arrays import as_images, as_numbers, output, thread_count
+from striate._arrays import as_profiles, is_profile, output, thread_count
 from striate._core import jets as _jets
 from striate._grids import as_grids, as_spacing
 from striate._missing import masked_like
@@ -99,38 +98,25 @@ def jet(
     (10, 8, 20, 30)
     """
     _require_order(order)
-    if profiles and (volume or channel_axis is not None or np.ndim(image) == 0):
-        raise ValueError("profiles=True needs an array, and takes no channel_axis or volume")
-    if profiles or (np.ndim(image) == 1 and channel_axis is None and not volume):
-        step = as_spacing(spacing, 1)[0]
-        return _profile_jets(as_numbers(image, "image"), sigma, order, step, out, threads)
+    if profiles and volume:
+        raise ValueError("give either profiles=True or volume=True, not both")
+    workers = thread_count(threads)
+    if not volume and is_profile(image, profiles, channel_axis):
+        batch, rows = as_profiles(image)
+        result = output(out, (*batch, order + 1, rows.shape[1]), np.float32, image)
+        _jets.profile_jets(rows, sigma, order, as_spacing(spacing, 1)[0], result, workers)
+        return result
     grids, axes = as_grids(image, volume, channel_axis, threads), 3 if volume else 2
     steps, terms = as_spacing(spacing, axes), math.comb(order + axes, axes)
     result = output(out, (*grids.batch, terms, *grids.shape), np.float32, image)
-    workers = thread_count(threads)
-    for index in grids.calls():
-        _jets.jet(grids.pixels[index], sigma, order, steps, volume, result[index], workers)
+    if volume:
+        for index in grids.calls():
+            _jets.jet(grids.pixels[index], sigma, order, steps, True, result[index], workers)
+    else:  # without the loop, which small images would notice
+        _jets.jet(grids.pixels, sigma, order, steps, False, result, workers)
     return masked_like(result, grids.present)
 
 
 def _require_order(order: int) -> None:
     if not 0 <= operator.index(order) <= _jets.MAX_ORDER:
         raise ValueError(f"order is {order}; it must be from 0 to {_jets.MAX_ORDER}")
-
-
-def _profile_jets(
-    array: NDArray[Any],
-    sigma: float,
-    order: int,
-    step: float,
-    out: NDArray[Any] | None,
-    threads: int | None,
-) -> NDArray[np.float32]:
-    *batch, length = array.shape
-    if length == 0:
-        raise ValueError(f"the profile is empty: its shape is {array.shape}")
-    readable = as_images(np.zeros((1, 1), array.dtype)).dtype  # no rule on images' shapes applies
-    rows = array.reshape(math.prod(batch), length).astype(readable, copy=False)
-    result = output(out, (*batch, order + 1, length), np.float32, array)
-    _jets.profile_jets(rows, sigma, order, step, result, thread_count(threads))
-    return result

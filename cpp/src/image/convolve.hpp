@@ -38,14 +38,16 @@ struct OutputRows {
   float offset = 0;
 };
 
-// The filters of `filter_row`, applied down the columns instead.
+// The filters of `filter_row`, applied down the columns instead. Derivatives of equal rows are
+// exactly zero, but their blur is right only to rounding.
 struct ColumnFilters {
   const float* const* rows = nullptr;  // shape.rows + 2 * radius, readable in whole vectors
   Index first = 0;                     // The column of the rows that starts the outputs.
   Shape shape;                         // Exactly this much of each output is written.
-  const float* taps = nullptr;
+  const float* taps = nullptr;         // The centre of the first filter.
+  Index tap_stride = 0;                // From there to the centre of the next.
   Index radius = 0;
-  int order = 0;
+  int order = 1;                    // At least 1: a blur alone is quicker as a RowMix.
   const OutputRows* out = nullptr;  // one for each filter
 };
 

@@ -49,11 +49,11 @@ template <int order>
 constexpr int kFilteredVectors = order <= 1 && kLanes < 16 ? 4 : 2;
 
 // Applies the filters 0..order to `vectors` vectors, whose neighbours at offset i start at at(i).
-// Taps at +i and -i share one product. As in RowMix, they weigh differences from the centre.
-template <int order, int vectors, class At>
-STRIATE_INLINE void fold_taps(const At& at, const float* taps, Index radius,
+// `taps` is the centre of the first filter. Taps at +i and -i share one product. If `centred`, they
+// weigh differences from the centre, as in RowMix.
+template <int order, int vectors, bool centred, class At>
+STRIATE_INLINE void fold_taps(const At& at, const float* taps, Index tap_stride, Index radius,
                               Floats (&sums)[order + 1][vectors]) {
-  const Index length = 2 * radius + 1;
   Floats twice_centre[vectors];
   STRIATE_UNROLL
   for (int v = 0; v < vectors; ++v) {
@@ -66,16 +66,18 @@ STRIATE_INLINE void fold_taps(const At& at, const float* taps, Index radius,
     for (int v = 0; v < vectors; ++v) {
       const Floats after = load_once(at(i) + v * kLanes);
       const Floats before = load_once(at(-i) + v * kLanes);
-      const Floats parts[2] = {after + before - twice_centre[v], after - before};
+      Floats parts[2] = {after + before, after - before};
+      if constexpr (centred) parts[0] -= twice_centre[v];
       STRIATE_UNROLL
       for (int n = 0; n <= order; ++n) {
-        sums[n][v] = xsimd::fma(Floats(taps[n * length + radius + i]), parts[n % 2], sums[n][v]);
+        sums[n][v] = xsimd::fma(Floats(taps[n * tap_stride + i]), parts[n % 2], sums[n][v]);
       }
     }
   }
+  const Floats weight(centred ? 1.0F : taps[0]);
   STRIATE_UNROLL
   for (int v = 0; v < vectors; ++v) {
-    sums[0][v] = xsimd::fma(Floats(0.5F), twice_centre[v], sums[0][v]);
+    sums[0][v] = xsimd::fma(weight, load(at(0) + v * kLanes), sums[0][v]);
   }
 }
 
@@ -85,7 +87,8 @@ void filter_row_to(const float* row, Index width, const float* taps, Index radiu
   constexpr int kVectors = kFilteredVectors<order>;
   for (Index x = 0; x < width; x += kVectors * kLanes) {
     Floats sums[order + 1][kVectors];
-    fold_taps<order, kVectors>([=](Index i) { return row + x + i; }, taps, radius, sums);
+    fold_taps<order, kVectors, true>([=](Index i) { return row + x + i; }, taps + radius,
+                                     2 * radius + 1, radius, sums);
     STRIATE_UNROLL
     for (int n = 0; n <= order; ++n) {
       float* const to = out[n] + x;
@@ -102,8 +105,8 @@ STRIATE_INLINE void filter_strip(const ColumnFilters& filters, Index x, Index co
   for (Index y = 0; y < filters.shape.rows; ++y) {
     const float* const* centre = filters.rows + y + filters.radius;
     Floats sums[order + 1][vectors];
-    fold_taps<order, vectors>([=](Index i) { return centre[i] + column; }, filters.taps,
-                              filters.radius, sums);
+    fold_taps<order, vectors, (order >= 2)>([=](Index i) { return centre[i] + column; },
+                                            filters.taps, filters.tap_stride, filters.radius, sums);
     STRIATE_UNROLL
     for (int n = 0; n <= order; ++n) {
       const OutputRows& out = filters.out[n];
@@ -157,10 +160,9 @@ void ConvolveKernels<level>::filter_row(const float* row, Index width, const flo
 
 template <Simd level>
 void ConvolveKernels<level>::filter_columns(const ColumnFilters& filters) {
-  constexpr decltype(&filter_columns_to<0>) kByOrder[] = {
-      filter_columns_to<0>, filter_columns_to<1>, filter_columns_to<2>, filter_columns_to<3>,
-      filter_columns_to<4>};
-  kByOrder[filters.order](filters);
+  constexpr decltype(&filter_columns_to<1>) kByOrder[] = {
+      filter_columns_to<1>, filter_columns_to<2>, filter_columns_to<3>, filter_columns_to<4>};
+  kByOrder[filters.order - 1](filters);
 }
 
 template <Simd level>

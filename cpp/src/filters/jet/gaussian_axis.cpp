@@ -8,7 +8,6 @@
 
 #include "image/convolve.hpp"
 #include "runtime/scratch.hpp"
-#include "striate/jet.hpp"
 
 namespace striate {
 namespace {
@@ -43,6 +42,7 @@ double gaussian_tap(int derivative, double x, double sigma) {
 
 // Leaves out tails that weigh under 1e-5 of the filter.
 Index filter_radius(int derivative, double sigma) {
+  if (derivative == 0 && sigma >= 1) return static_cast<Index>(4.75 * sigma);
   return static_cast<Index>((5 + 0.3 * derivative) * std::max(sigma, 1.0));
 }
 
@@ -104,6 +104,7 @@ void design_direct(GaussianAxis& axis, double sigma, int order) {
   axis.taps.assign(static_cast<std::size_t>((order + 1) * axis.length), 0.0F);
   for (int n = 0; n <= order; ++n) {
     write_exact_filter(n, sigma, axis.taps.data() + n * axis.length + radius);
+    axis.zeros[n] = radius - filter_radius(n, sigma);
   }
 }
 
@@ -111,7 +112,6 @@ void design_split(GaussianAxis& axis, double sigma, int order) {
   const auto step = static_cast<double>(axis.step);
   const double narrow = kInterpolatorSigma * step;
   axis.length = GaussianAxis::kCoarseTaps + axis.period / axis.step - 1;
-  axis.taps.clear();
   for (int n = 0; n <= order; ++n) {
     const double gain = step * std::pow(sigma / narrow, n);
     for (Index tap = 0; tap < axis.length; ++tap) {
@@ -124,7 +124,6 @@ void design_split(GaussianAxis& axis, double sigma, int order) {
 
   const double wide = std::sqrt(sigma * sigma - narrow * narrow);
   axis.blur_radius = filter_radius(2, wide);
-  axis.blur.clear();
   for (Index i = -axis.blur_radius; i <= axis.blur_radius; ++i) {
     axis.blur.push_back(static_cast<float>(gaussian_tap(0, static_cast<double>(i), wide)));
   }
@@ -134,6 +133,7 @@ void design_split(GaussianAxis& axis, double sigma, int order) {
 }  // namespace
 
 void GaussianAxis::design(double sigma, int order, Index granule) {
+  *this = {};
   const auto longest = static_cast<Index>(sigma / kSigmaPerStep);
   const bool halved = longest < granule && 2 * longest >= granule;
   step = halved ? granule / 2 : std::max<Index>(1, longest / granule * granule);
@@ -148,12 +148,11 @@ void GaussianAxis::design(double sigma, int order, Index granule) {
 void GaussianAxis::design_average(double sigma, Index granule) {
   if (sigma >= 1) return design(sigma, 0, granule);
   const Index radius = std::max<Index>(2, static_cast<Index>(5 * sigma));
-  step = period = 1;
+  *this = {};
   length = 2 * radius + 1;
   const auto weight = [&](Index i) { return gaussian_tap(0, static_cast<double>(i), sigma); };
   double total = 0;
   for (Index i = -radius; i <= radius; ++i) total += weight(i);
-  taps.clear();
   for (Index i = -radius; i <= radius; ++i) {
     const double share = weight(i) / total;
     taps.push_back(share < 1e-10 ? 0.0F : static_cast<float>(share));  // denormals are slow

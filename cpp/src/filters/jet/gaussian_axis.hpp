@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "runtime/scratch.hpp"
+#include "striate/jet.hpp"
 
 namespace striate {
 
@@ -30,9 +31,10 @@ struct GaussianAxis {
   static constexpr Index kCoarseTaps = 16;
 
   Index step = 1;
-  Index period = 1;  // Outputs that share their coarse samples: one step, or two.
-  Index length = 0;  // Taps in each derivative filter.
-  List<float> taps;  // [derivative][tap][position % period]
+  Index period = 1;                    // Outputs that share their coarse samples: one step, or two.
+  Index length = 0;                    // Taps in each derivative filter.
+  List<float> taps;                    // [derivative][tap][position % period]
+  Index zeros[kMaxJetOrder + 1] = {};  // Taps of zero at each end of a filter.
   Index blur_radius = 0;
   List<float> blur;  // 2 * blur_radius + 1 taps, then zeros up to a whole vector.
 

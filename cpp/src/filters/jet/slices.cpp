@@ -118,7 +118,9 @@ Index volume_scratch_bytes(VolumeShape shape, const PartNeeds& needs, const Exec
   const int workers = worker_count(execution);
   const VolumeParts parts(shape, needs, workers);
   const Index rows = std::min(parts.rows + 2 * needs.extra_rows, shape.slice.rows);
-  return std::min<Index>(workers, parts.bands * parts.runs) * rows * needs.bytes_per_row;
+  const Index rings =
+      std::min<Index>(workers, parts.bands * parts.runs) * rows * needs.bytes_per_row;
+  return 2 * rings;  // for the tiles, and for coarse rows beyond the border
 }
 
 }  // namespace striate

@@ -4,7 +4,7 @@
 //
 // A part of the volume is a band of rows in a run of slices. One thread works through it, and its
 // ring holds only that band. Rows are thinned before they enter the ring, so as sigma grows and the
-// ring needs more slices, each has fewer rows: neither the memory nor the time per voxel grows.
+// ring needs more slices, each has fewer rows: the time per voxel does not grow.
 #pragma once
 
 #include "filters/jet/tile.hpp"
@@ -21,12 +21,6 @@ struct PartNeeds {
   Index bytes_per_row = 0;  // of scratch memory
   Index extra_rows = 0;     // that it reads above its band, and again below
   Index extra_slices = 0;   // that it reads before its run, and again after
-
-  // For two filters, of which one feeds the other.
-  PartNeeds operator+(const PartNeeds& other) const {
-    return {bytes_per_row + other.bytes_per_row, extra_rows + other.extra_rows,
-            extra_slices + other.extra_slices};
-  }
 };
 
 struct VolumeFilters {

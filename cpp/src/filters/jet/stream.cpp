@@ -45,20 +45,21 @@ void with_layer(const JetTask& task, const Execution& execution, const Use& use)
 void write_profile(const JetTask& task, const JetFilters& filters, const OutputRows* terms,
                    const Execution& execution) {
   const GaussianAxis& axis = filters.across;
-  for_tiles({0, 1}, task.image.shape.columns, tile_columns(axis), execution, [&](Region tile) {
-    const Index width = tile.shape.columns;
-    const Index left = tile.left / axis.period * axis.period;
-    const Index stride = RowFilter::capacity(right(tile) - left, axis);
-    const Buffer<float> memory((task.order + 1) * stride);
-    float* rows[kMaxJetOrder + 1];
-    for (int n = 0; n <= task.order; ++n) rows[n] = &memory[n * stride];
-    RowFilter()({task.image, task.levels}, 0, left, right(tile) - left, axis, task.order, rows);
-    for (int n = 0; n <= task.order; ++n) {
-      const float* values = rows[n] + (tile.left - left);
-      std::transform(values, values + width, terms[n].first + tile.left,
-                     [to = terms[n]](float value) { return value * to.gain + to.offset; });
-    }
-  });
+  for_tiles(
+      {0, 1}, task.image.shape.columns, least_tile_columns(axis), execution, [&](Region tile) {
+        const Index width = tile.shape.columns;
+        const Index left = tile.left / axis.period * axis.period;
+        const Index stride = RowFilter::capacity(right(tile) - left, axis);
+        const Buffer<float> memory((task.order + 1) * stride);
+        float* rows[kMaxJetOrder + 1];
+        for (int n = 0; n <= task.order; ++n) rows[n] = &memory[n * stride];
+        RowFilter()({task.image, task.levels}, 0, left, right(tile) - left, axis, task.order, rows);
+        for (int n = 0; n <= task.order; ++n) {
+          const float* values = rows[n] + (tile.left - left);
+          std::transform(values, values + width, terms[n].first + tile.left,
+                         [to = terms[n]](float value) { return value * to.gain + to.offset; });
+        }
+      });
 }
 
 void stream_tile(const JetLayer& layer, Region area, bool rough_level, const JetSink& sink) {
@@ -193,7 +194,7 @@ void write_jet(const JetTask& task, Stack<float> out, const Execution& execution
 void stream_jet(const JetTask& task, const JetSink& sink, const Execution& execution) {
   const Shape shape = task.image.shape;
   with_layer(task, execution, [&](const JetLayer& layer) {
-    for_tiles({0, shape.rows}, shape.columns, tile_columns(layer.filters->across), execution,
+    for_tiles({0, shape.rows}, shape.columns, tile_columns(layer), execution,
               [&](Region area) { stream_tile(layer, area, task.rough_level, sink); });
   });
 }

@@ -24,12 +24,9 @@ JetTile::JetTile(const JetLayer& layer, Region area)
       ring_rows_(layer.filters->down.length + kJetBlock.rows - 1),
       next_row_(std::max<Index>(layer.filters->down.first(area.top), 0)),
       ring_((layer.order + 1) * std::min(ring_rows_, layer.source.rows()) * stride_),
-      window_((layer.order + 1) * ring_rows_) {
-  if (layer.filters->down.coarse()) {
-    weights_.reserve((layer.order + 1) * ring_rows_ * kJetBlock.rows);
-    spare_.reserve(kJetBlock.columns);
-  }
-}
+      window_((layer.order + 1) * ring_rows_),
+      weights_((layer.order + 1) * ring_rows_ * kJetBlock.rows),
+      spare_(kJetBlock.columns) {}
 
 void JetTile::write(Region block, const OutputRows* terms) {
   if (block.top != top_) move_to(block.top, block.shape.rows);
@@ -40,18 +37,20 @@ void JetTile::write(Region block, const OutputRows* terms) {
     for (int along_y = 0; along_y <= order; ++along_y) {
       out[along_y] = terms[jet_index(along_x, along_y)];
     }
-    if (down.coarse()) {
-      interpolate_down(block, along_x, out);
-    } else if (order > 0 || out[0].first != nullptr) {
-      const ColumnFilters filters{.rows = &window_[along_x * ring_rows_],
-                                  .first = block.left - left_,
-                                  .shape = block.shape,
-                                  .taps = down.taps.data(),
-                                  .radius = down.length / 2,
-                                  .order = order,
-                                  .out = out};
-      dispatch<ConvolveKernels>([&](auto kernels) { kernels.filter_columns(filters); });
+    if (down.coarse() || order == 0) {
+      mix_down(block, along_x, out);
+      continue;
     }
+    const Index radius = down.length / 2;
+    const ColumnFilters filters{.rows = &window_[along_x * ring_rows_ + down.zeros[order]],
+                                .first = block.left - left_,
+                                .shape = block.shape,
+                                .taps = down.tap(0, radius),
+                                .tap_stride = down.length,
+                                .radius = radius - down.zeros[order],
+                                .order = order,
+                                .out = out};
+    dispatch<ConvolveKernels>([&](auto kernels) { kernels.filter_columns(filters); });
   }
 }
 
@@ -60,6 +59,7 @@ void JetTile::move_to(Index top, Index rows) {
   const GaussianAxis& down = layer_.filters->down;
   const Index height = layer_.source.rows();
   const Index first = down.first(top);
+  if (down.coarse() || top_ < 0) set_weights(top, rows);
   top_ = top;
   window_rows_ = down.first(top + rows - 1) + down.length - first;
   for (; next_row_ < std::min(first + window_rows_, height); ++next_row_) {
@@ -71,10 +71,9 @@ void JetTile::move_to(Index top, Index rows) {
     const float* row = filtered(mirrored(first + j, height));
     for (int n = 0; n <= layer_.order; ++n) window_[n * ring_rows_ + j] = row + n * stride_;
   }
-  if (down.coarse()) set_weights(top, rows);
 }
 
-// The rows of a block share one window of coarse rows, each with its own shift and phase.
+// The rows of a block share one window of source rows, each with its own shift and phase.
 void JetTile::set_weights(Index top, Index rows) {
   constexpr Index kRows = kJetBlock.rows;
   const GaussianAxis& down = layer_.filters->down;
@@ -89,15 +88,16 @@ void JetTile::set_weights(Index top, Index rows) {
   }
 }
 
-void JetTile::interpolate_down(Region block, int along_x, const OutputRows* out) {
+void JetTile::mix_down(Region block, int along_x, const OutputRows* out) {
+  const Index skipped = layer_.filters->down.zeros[layer_.order - along_x];
   const float* const* window = &window_[along_x * ring_rows_];
   for (int along_y = 0; along_x + along_y <= layer_.order; ++along_y) {
     const OutputRows& to = out[along_y];
     if (to.first == nullptr) continue;
-    RowMix mix{.rows = window,
-               .count = window_rows_,
+    RowMix mix{.rows = window + skipped,
+               .count = window_rows_ - 2 * skipped,
                .reference = window[window_rows_ / 2],
-               .weights = &weights_[along_y * ring_rows_ * kJetBlock.rows],
+               .weights = &weights_[(along_y * ring_rows_ + skipped) * kJetBlock.rows],
                .keep = along_y == 0 ? 1.0F : 0.0F,
                .gain = to.gain,
                .first = block.left - left_,
@@ -119,7 +119,7 @@ OutputRows in_own_units(View<float> plane, const Survey& levels, double sigma, i
 
 void write_layer(const JetLayer& layer, Stretch rows, const OutputRows* terms,
                  const Execution& execution) {
-  const Index widest = tile_columns(layer.filters->across);
+  const Index widest = tile_columns(layer);
   for_tiles(rows, layer.source.columns(), widest, execution, [&](Region area) {
     JetTile tile(layer, area);
     OutputRows out[jet_terms(kMaxJetOrder)];

@@ -54,7 +54,7 @@ class JetTile {
   }
   void move_to(Index top, Index rows);
   void set_weights(Index top, Index rows);
-  void interpolate_down(Region block, int along_x, const OutputRows* out);
+  void mix_down(Region block, int along_x, const OutputRows* out);
 
   JetLayer layer_;
   Index left_;  // where a period of the filters along x starts
@@ -67,13 +67,20 @@ class JetTile {
   RowFilter filter_;
   Buffer<float> ring_;
   Buffer<const float*> window_;  // the ring's rows that a block needs, for each derivative in x
-  Buffer<float> weights_;        // of the window's rows if coarse, for each derivative in y
+  Buffer<float> weights_;        // of the window's rows, for each derivative in y
   Buffer<float> spare_;          // takes the rows of a last block that lie below the plane
 };
 
-// The widest tile whose ring stays in the second-level cache, unless sigma needs a wider one.
-inline Index tile_columns(const GaussianAxis& across) {
+// A narrower tile would spend too much of its time on the margins of its rows.
+inline Index least_tile_columns(const GaussianAxis& across) {
   return across.coarse() ? 128 * across.period : 1024;
+}
+
+// Wider tiles read and write memory in longer runs, but the ring should fit the second-level cache.
+inline Index tile_columns(const JetLayer& layer) {
+  constexpr Index kRingFloats = Index{1} << 16;
+  const Index rows = (layer.order + 1) * (layer.filters->down.length + kJetBlock.rows - 1);
+  return std::max(kRingFloats / rows, least_tile_columns(layer.filters->across));
 }
 
 // Shares out `rows` of a plane of `width` among the threads, as work(tile).

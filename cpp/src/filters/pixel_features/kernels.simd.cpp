@@ -222,6 +222,11 @@ STRIATE_INLINE void interleave_four(const float* planes, Index count, float* out
   interleave(plane_at(planes, 1, 0), plane_at(planes, 3, 0), odd[0], odd[1]);
   interleave(even[0], odd[0], pixels[0], pixels[1]);
   interleave(even[1], odd[1], pixels[2], pixels[3]);
+  if (step == 4 && count == kLanes) {
+    STRIATE_UNROLL
+    for (int v = 0; v < 4; ++v) store(out + v * kLanes, pixels[v]);
+    return;
+  }
   alignas(64) float values[4 * kLanes];
   STRIATE_UNROLL
   for (int v = 0; v < 4; ++v) store(values + v * kLanes, pixels[v]);

@@ -33,10 +33,10 @@ class StageTiles {
 
 // Many stages share the cache, so their tiles are narrower than a lone jet's.
 Index shared_tile_columns(std::span<const FeatureStage> stages) {
-  Index columns = 512;
+  Index columns = std::max<Index>(512, tile_columns(stages[0].layers[0]) / std::ssize(stages));
   for (const FeatureStage& stage : stages) {
     const GaussianAxis& across = stage.layers[0].filters->across;
-    if (across.coarse()) columns = std::max(columns, tile_columns(across));
+    if (across.coarse()) columns = std::max(columns, least_tile_columns(across));
   }
   return columns;
 }
@@ -118,7 +118,7 @@ GradientProducts::GradientProducts(Shape plane, bool volume, const GaussianAxis&
 }
 
 void GradientProducts::compute(const FeatureStage& gradient, const Execution& execution) {
-  const Index widest = tile_columns(gradient.layers[0].filters->across);
+  const Index widest = tile_columns(gradient.layers[0]);
   for_tiles(rows_, plane_.columns, widest, execution, [&](Region area) {
     StageTiles tiles(gradient, area);
     const Buffer<float> terms(jet_plane::kCount * kFeatureStride);

@@ -19,9 +19,14 @@ struct TensorFilters {
       : gradient(VolumeFilters::derivatives(sigma, options.spacing, 1)),
         window(VolumeFilters::average(options.window * sigma, options.spacing)) {}
 
+  // The window's ring is by far the larger, so bands may be narrower than the gradient would like.
   [[nodiscard]] PartNeeds needs(VolumeShape shape) const {
-    const PartNeeds products{tensor_plane::kCount * shape.slice.columns * Index{sizeof(float)}};
-    return gradient.needs(shape, 1) + products + window.needs(shape, tensor_plane::kCount);
+    const PartNeeds first = gradient.needs(shape, 1);
+    const PartNeeds second = window.needs(shape, tensor_plane::kCount);
+    const Index products = tensor_plane::kCount * shape.slice.columns * Index{sizeof(float)};
+    return {first.bytes_per_row + products + second.bytes_per_row,
+            std::max(first.extra_rows / 2, second.extra_rows),
+            first.extra_slices + second.extra_slices};
   }
 };
 
