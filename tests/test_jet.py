@@ -243,3 +243,9 @@ def test_batches_of_volumes_on_any_threads(rng):
 def test_refusals_name_the_cause(arguments, message):
     with pytest.raises(ValueError, match=message):
         jet(**{"image": np.eye(8), "sigma": 1, **arguments})
+
+
+@pytest.mark.parametrize(("gain", "offset"), [(1, 1e5), (1e-28, 0), (1e-32, 0), (1e33, -3e37)])
+def test_float32_pixels_lose_nothing_to_float64(rng, gain, offset):
+    image = np.float32(gain * rng.random((40, 50)) + offset)
+    assert_close(np.float64(jet(image, 2)), np.float64(jet(np.float64(image), 2)), 1e-5)

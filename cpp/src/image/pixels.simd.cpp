@@ -93,6 +93,16 @@ void PixelKernels<level>::normalise(const T* values, Index count, const Survey& 
                                     float* out) {
   const double mean = levels.mean;
   const double gain = 1 / levels.scale;
+  if constexpr (std::is_same_v<T, float>) {
+    // If floats hold the mean and the gain, a power of two, then they round just as doubles would.
+    const bool moderate = gain > 1e-20 && gain < 1e20 && mean > -1e30 && mean < 1e30;
+    const float centre = moderate ? static_cast<float>(mean) : 0;
+    const float factor = moderate ? static_cast<float>(gain) : 0;
+    if (moderate && centre == mean && factor == gain) {
+      for (Index i = 0; i < count; ++i) out[i] = (values[i] - centre) * factor;
+      return;
+    }
+  }
   for (Index i = 0; i < count; ++i) out[i] = static_cast<float>((values[i] - mean) * gain);
 }
 

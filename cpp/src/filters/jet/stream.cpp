@@ -83,6 +83,14 @@ void stream_tile(const JetLayer& layer, Region area, bool rough_level, const Jet
   });
 }
 
+// Any typical value serves a jet as the mean, and float32 pixels are read sooner if it is a float.
+Survey survey_in_own_type(const Image& image, const Execution& execution) {
+  Survey levels = robust_survey(image, execution);
+  if (image.sample == Sample::float32 && !image.colour)
+    levels.mean = static_cast<float>(levels.mean);
+  return levels;
+}
+
 Survey within_float_range(const Survey& levels) {
   require_float_range(levels);
   require(std::abs(levels.mean) < 1e38, "the image's values are about ", levels.mean,
@@ -97,7 +105,7 @@ double finest(Spacing spacing, int axes) {
 }  // namespace
 
 Survey survey_for_values(const Image& image, const Execution& execution) {
-  return within_float_range(robust_survey(image, execution));
+  return within_float_range(survey_in_own_type(image, execution));
 }
 
 Survey survey_volume(std::span<const Image> slices, const Execution& execution) {
@@ -106,7 +114,7 @@ Survey survey_volume(std::span<const Image> slices, const Execution& execution) 
   // The slices' lows, highs and typical values make a small image with the volume's range.
   Plane<double> summary({3, depth});
   for_batch("slice", depth, slices[0].shape.size(), execution, [&](Index z) {
-    const Survey slice = robust_survey(slices[z], execution);
+    const Survey slice = survey_in_own_type(slices[z], execution);
     summary(0, z) = slice.low;
     summary(1, z) = slice.high;
     summary(2, z) = slice.mean;
