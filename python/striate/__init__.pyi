@@ -1,6 +1,7 @@
 from . import bank as bank
 from . import batch as batch
 from . import bif as bif
+from . import chunked as chunked
 from . import congruency as congruency
 from . import features as features
 from . import gtt as gtt
@@ -12,6 +13,8 @@ from . import mode as mode
 from . import pixels as pixels
 from . import psychophysics as psychophysics
 from . import rgff as rgff
+from . import riesz as riesz
+from . import symmetry as symmetry
 from . import target as target
 from ._core import release_workspaces as release_workspaces
 from .bank import GaborBank as GaborBank
@@ -28,5 +31,7 @@ from .minimax import minimax_distances as minimax_distances
 from .mode import find_mode as find_mode
 from .pixels import pixel_feature_names as pixel_feature_names
 from .pixels import pixel_features as pixel_features
+from .riesz import monogenic as monogenic
+from .symmetry import phase_symmetry as phase_symmetry
 
 __version__: str

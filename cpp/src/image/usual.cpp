@@ -40,10 +40,8 @@ void for_block_rows(const Image& image, const Execution& execution, const Use& u
   });
 }
 
-// The blank value is the commonest among constant blocks, if it fills a fiftieth of the image. A
-// block is blank if a quarter of its pixels have that value.
-Plane<std::uint8_t> blank_blocks(const Image& image, const Plane<Extremes>& blocks,
-                                 const Execution& execution) {
+// The commonest value among constant blocks, if it fills a fiftieth of the image.
+std::optional<double> common_constant(const Plane<Extremes>& blocks) {
   List<double> constants;
   for (Index i = 0; i < blocks.size(); ++i) {
     if (blocks[i].low == blocks[i].high) constants.push_back(blocks[i].low);
@@ -57,23 +55,30 @@ Plane<std::uint8_t> blank_blocks(const Image& image, const Plane<Extremes>& bloc
     most = std::max<Index>(most, last - first);
     first = last;
   }
-  Plane<std::uint8_t> blank(blocks.shape());
-  if (50 * most < blocks.size()) return blank;
+  return 50 * most < blocks.size() ? std::nullopt : std::optional(value);
+}
 
-  Plane<Index> balance(blocks.shape());  // not negative where a quarter or more match
-  for_block_rows(image, execution, [&](Index block, Index, Index, const double* row, Index count) {
-    balance[block] += 4 * std::count(row, row + count, value) - count;
-  });
+// Whether enough counted blocks are not blank.
+bool leaves_a_picture(const Plane<std::uint8_t>& blank, const Plane<Extremes>& blocks) {
   Index left_over = 0;
   for (Index i = 0; i < blocks.size(); ++i) {
-    blank[i] = balance[i] >= 0 ? 1 : 0;
     if (blank[i] == 0 && blocks[i].low <= blocks[i].high) ++left_over;
   }
-  const Index fewest = std::max<Index>(3, blocks.size() / 1000);
-  return left_over >= fewest ? blank : Plane<std::uint8_t>(blocks.shape());
+  return left_over >= std::max<Index>(3, blocks.size() / 1000);
 }
 
 }  // namespace
+
+Plane<std::uint8_t> blocks_of_value(const Image& image, double value, const Execution& execution) {
+  const Shape shape{ceil_div(image.shape.rows, kBlock), ceil_div(image.shape.columns, kBlock)};
+  Plane<Index> balance(shape);  // not negative where a quarter or more match
+  for_block_rows(image, execution, [&](Index block, Index, Index, const double* row, Index count) {
+    balance[block] += 4 * std::count(row, row + count, value) - count;
+  });
+  Plane<std::uint8_t> found(shape);
+  for (Index i = 0; i < found.size(); ++i) found[i] = balance[i] >= 0 ? 1 : 0;
+  return found;
+}
 
 UsualValues::UsualValues(const Image& image, View<const std::uint8_t> mask,
                          const Execution& execution) {
@@ -90,7 +95,12 @@ UsualValues::UsualValues(const Image& image, View<const std::uint8_t> mask,
                    }
                  });
   if (mask.data == nullptr) counted = all;
-  blank = blank_blocks(image, counted, execution);
+  blank_value = common_constant(counted);
+  if (blank_value) {
+    blank = blocks_of_value(image, *blank_value, execution);
+    if (!leaves_a_picture(blank, counted)) blank_value.reset();
+  }
+  if (!blank_value) blank = Plane<std::uint8_t>(shape);
 
   List<double> lows;
   List<double> highs;

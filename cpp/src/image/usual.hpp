@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "image/plane.hpp"
 #include "striate/execution.hpp"
@@ -12,6 +13,7 @@ namespace striate {
 struct UsualValues {
   static constexpr Index kBlock = 16;
 
+  UsualValues() = default;
   // Only pixels that are nonzero in `mask` count; all do if it has no data.
   UsualValues(const Image& image, View<const std::uint8_t> mask, const Execution& execution);
 
@@ -20,6 +22,7 @@ struct UsualValues {
   // Nonzero for each block of a background that was blanked to one value, and so has no noise. A
   // drawing, which would have almost nothing left, has no such blocks.
   Plane<std::uint8_t> blank;
+  std::optional<double> blank_value;
   // The range of the other blocks, but for the most extreme twentieth of them at each end.
   double low = 0;
   double high = 0;
@@ -27,8 +30,12 @@ struct UsualValues {
   double overshoot = 0;
 };
 
-// Stuck pixels, as row * columns + column. Such a pixel lies more than four spans outside the usual
-// range, while most of its eight neighbours are within one: no lens makes so sharp a point.
+// Nonzero for each block in which a quarter or more of the pixels have this value.
+Plane<std::uint8_t> blocks_of_value(const Image& image, double value, const Execution& execution);
+
+// Stuck pixels, in reading order, as row * columns + column. Such a pixel lies more than four spans
+// outside the usual range, while most of its eight neighbours are within one: no lens makes so
+// sharp a point.
 List<Index> find_stuck_pixels(const Image& image, const UsualValues& usual,
                               const Execution& execution);
 
