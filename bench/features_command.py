@@ -4,6 +4,7 @@ python features_command.py [--files 1000] [--memory-files 10000]
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -20,7 +21,8 @@ import harness
 from striate import _core
 
 PEER = Path(__file__).with_name("features_peer.py")
-PEERS = (("scipy", "full"), ("scipy", "cropped"), ("pyfftw", "cropped"))
+# Otherwise glibc hands NumPy's temporaries back to the system, and the peer waits for new pages.
+KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**30), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
 
 
 def make_jpegs(folder, count, shortest, longest):
@@ -39,37 +41,36 @@ def command(folder, *options):
     return ["features", str(folder), "--out", f"{folder}.csv", "--restart", "--quiet", *options]
 
 
-def seconds(*arguments):
+def seconds(*arguments, **environment):
     start = time.perf_counter()
-    subprocess.run([sys.executable, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
+    program = [sys.executable, *map(str, arguments)]
+    subprocess.run(program, env=os.environ | environment, check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - start
 
 
-def throughput(folder, count, default_sets):
+def throughput(folder, count, choices):
     make_jpegs(folder, count, 200, 640)
     cpus = _core.default_threads()
     harness.table(
         f"{count} JPEGs of 200 to 640 pixels a side, {cpus} CPUs, start-up included",
         *("sets", "program", "seconds", "images/s", "Striate's gain", "values differ by"),
     )
-    runs = [("log_gabor", ["--sets", "log_gabor"]), ("more", [])]
-    for sets, options in runs[: 1 + default_sets]:
+    for sets in choices:
+        options = [] if sets == "default" else ["--sets", sets]
         ours = seconds("-m", "striate", *command(folder, *options))
-        title = "`log_gabor`" if options else "default; the peer omits `gtt`"
-        harness.row(title, "Striate", ours, count / ours, "", "")
-        for library, kind in PEERS if options else PEERS[1:]:
-            taken = seconds(PEER, folder, f"{folder}-peer.csv", cpus, library, kind, sets)
-            name = f"{library}, {kind} bands"
-            harness.row("", name, taken, count / taken, taken / ours, difference(folder))
+        harness.row(sets, "Striate", ours, count / ours, "", "")
+        for library in ("opencv", "ducc"):
+            taken = seconds(PEER, folder, f"{folder}-peer.csv", cpus, library, sets, **KEEP_MEMORY)
+            harness.row("", library, taken, count / taken, taken / ours, difference(folder))
 
 
 def difference(folder):
-    """The median relative difference in each set. The peer pads and wraps where Striate mirrors."""
-    ours = pd.read_csv(f"{folder}.csv").filter(regex="^(log_gabor|bif|congruency)_")
+    """The median relative difference in each set."""
+    ours = pd.read_csv(f"{folder}.csv").iloc[:, 3:-1]
     peers = pd.read_csv(f"{folder}-peer.csv", names=["path", *ours]).drop(columns="path")
     relative = (peers / ours - 1).abs().median()
     by_set = relative.groupby(lambda name: name.partition("_")[0], sort=False).median()
-    return ", ".join(f"{value:.1%}" for value in by_set)
+    return ", ".join(f"{value:.2%}" for value in by_set)
 
 
 def memory(folder, count):
@@ -86,11 +87,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=int, default=60)
     parser.add_argument("--memory-files", type=int, default=2000)
-    parser.add_argument("--log-gabor-only", action="store_true")
+    parser.add_argument("--sets", nargs="+", default=["default", "log_gabor"])
     args = parser.parse_args()
     cv2.setNumThreads(1)
     with tempfile.TemporaryDirectory() as scratch:
         if args.files:
-            throughput(Path(scratch, "photographs"), args.files, not args.log_gabor_only)
+            throughput(Path(scratch, "photographs"), args.files, args.sets)
         if args.memory_files:
             memory(Path(scratch, "thumbnails"), args.memory_files)

@@ -3,6 +3,7 @@
 import pickle
 import threading
 from contextlib import suppress
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,6 +13,8 @@ import skimage.data
 import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.ndimage import zoom
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
@@ -21,7 +24,7 @@ from oracles.log_gabor import exact_responses
 from striate.features import Extractor, FeatureTransformer, write_features
 from striate.features._memory import room_for
 
-ALL = Extractor(sets=["log_gabor", "bif", "gtt", "congruency", "rgff"])
+ALL = Extractor(["log_gabor", "gabor", "bif", "bif_columns", "gtt", "congruency", "rgff"])
 PHOTO = skimage.data.chelsea()[60:220, 100:290]
 GREY = PHOTO @ [0.2126, 0.7152, 0.0722] / 255
 MASK = np.hypot(*np.mgrid[-60:100, -80:110]) < 50
@@ -44,7 +47,7 @@ def test_log_gabor_against_the_float64_oracle(mask, normalise):
 
 
 def test_columns_hold_what_they_name():
-    found = named(ALL, PHOTO, mask=MASK)
+    found = named(replace(ALL, flatness=0), PHOTO, mask=MASK)
     expected = {
         "bif_s2_light_line": (striate.basic_image_features(GREY, 2)[MASK] == 5).mean(),
         "bif_s8_dark_blob": (striate.basic_image_features(GREY, 8)[MASK] == 2).mean(),
@@ -154,6 +157,16 @@ def test_threads_and_pickling_change_nothing(rng):
         ({"sets": ["sift"]}, {}, "choose from log_gabor"),
         ({"sigmas": [0]}, {}, "positive"),
         ({"sigmas": [2, 2.0]}, {}, "twice"),
+        ({"sets": ["gabor", striate.GaborBank([6], 4)]}, {}, "twice.*gabor_mean_w6_a0"),
+        ({"flatness": -1}, {}, "flatness"),
+        ({"grid": (2, 0)}, {}, "one cell or more"),
+        ({"grid": 1000}, {}, "limit is 1,000,000"),
+        ({"grid": (161, 1)}, {}, "160 x 190, which is too small for a grid of 161 x 1"),
+        ({"sets": [striate.GaborBank([8], stride=4)], "grid": 50}, {}, "smaller than the stride"),
+        ({"sets": [striate.KernelBank([[1, -1]])]}, {"scale": 2}, "fixed size"),
+        ({}, {"channel_axis": 3}, "channel_axis is 3"),
+        ({}, {"image": PHOTO[None], "channel_axis": -1}, "one image"),
+        ({}, {"image": PHOTO * [1, np.nan, 1], "channel_axis": -1}, "channel 1: .*NaN"),
         ({}, {"scale": 0.1}, "wavelength"),
         ({}, {"scale": np.nan}, "scale"),
         ({}, {"mask": MASK & False}, "empty"),
@@ -168,7 +181,10 @@ def test_errors_name_the_cause(settings, options, cause):
 
 
 @estimator_checks.parametrize_with_checks(
-    [FeatureTransformer(["log_gabor"], wavelengths=[3], orientations=2, image_shape=(1, -1))]
+    [
+        FeatureTransformer(["log_gabor"], wavelengths=[3], orientations=2, image_shape=(1, -1)),
+        FeatureTransformer(["bif"], sigmas=[1], image_shape=(1, 1, -1), channel_axis=0),
+    ]
 )
 def test_estimator_checks(estimator, check):
     check(estimator)
@@ -201,6 +217,30 @@ def test_the_transformer_takes_stacks_matrices_and_files(tmp_path, rng):
     for one_image in (GREY, PHOTO):
         with pytest.raises(ValueError, match=r"pass one image as \[image\]"):
             FeatureTransformer().fit_transform(one_image)
+
+
+def test_the_transformer_gives_each_channel_its_columns(tmp_path, rng):
+    stack = rng.random((2, 20, 24, 5))
+    sets = ["bif", striate.KernelBank([rng.normal(size=(3, 4))])]
+    extractor = Extractor(sets, grid=(1, 2))
+    expected = [extractor(image, channel_axis=-1).ravel() for image in stack]
+    paths = [tmp_path / "a.npy", tmp_path / "b.npy"]
+    for path, image in zip(paths, stack, strict=True):
+        np.save(path, image)
+    for axis, images in ((-1, stack), (0, np.moveaxis(stack, -1, 1)), (0, paths)):
+        transformer = clone(FeatureTransformer(sets, grid=(1, 2), channel_axis=axis))
+        with pytest.raises(NotFittedError):
+            transformer.transform(images)
+        fitted = pickle.loads(pickle.dumps(transformer.fit(images)))
+        assert_array_equal(fitted.transform(images), expected)
+        assert list(fitted.get_feature_names_out()) == extractor.channel_names(5)
+    with pytest.raises(ValueError, match="image 0: there are 4 channels"):
+        fitted.transform(rng.random((1, 4, 20, 24)))
+    with pytest.raises(ValueError, match=r"give 0 for \(n, C, H, W\)"):
+        FeatureTransformer(channel_axis=1).fit(np.moveaxis(stack, -1, 1))
+    table = FeatureTransformer(["gtt"], channels=list("rgb")).set_output(transform="pandas")
+    green = named(Extractor(["gtt"]), PHOTO[..., 1])["gtt_s2_edge"]
+    assert table.transform([PHOTO])["gtt_s2_edge_g"][0] == green
 
 
 def test_a_pipeline_tells_textures_apart():

@@ -3,17 +3,20 @@
 import json
 import multiprocessing
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import psutil
 import pytest
+import skimage.data
 import tifffile
 from numpy.testing import assert_allclose
 
@@ -107,6 +110,75 @@ def test_a_manifest(tmp_path, rng):
         assert cause in error
 
 
+def test_bands_give_one_row_however_they_are_stored(rng):
+    bands = rng.integers(0, 2**16, (30, 41, 4), np.uint16)
+    planes = np.moveaxis(bands, -1, 0)
+    write_png("in/other.png", rng.random((30, 41, 3)))
+    np.save("in/array.npy", bands)
+    tifffile.imwrite("in/alpha.tif", bands, photometric="rgb")
+    tifffile.imwrite("in/hyperstack.tif", planes, imagej=True, metadata={"axes": "CYX"})
+    tifffile.imwrite("in/planar.tif", planes, photometric="minisblack", planarconfig="separate")
+    tifffile.imwrite("in/slices.tif", planes, photometric="minisblack")
+    assert features("in", "--channels", "r", "g", "b", "nir", "--grid", "1x2") == 1
+    table = pd.read_csv("t.csv", index_col="path")
+    extractor = Extractor(grid=(1, 2))
+    assert "has 3 channel(s), and 4" in table["error"][str(Path("in/other.png"))]
+    found = table[table["error"].isna()][extractor.channel_names(["r", "g", "b", "nir"])]
+    assert_allclose(found, [np.ravel([extractor(plane) for plane in planes])] * 5, rtol=1e-6)
+
+
+def test_a_grey_file_among_colour_ones_and_a_band_with_gaps(rng):
+    grey = rng.integers(1, 256, (30, 41), np.uint8)
+    write_png("in/grey.png", grey)
+    write_png("in/rgb.png", np.dstack([grey] * 3))
+    bands = np.float32(np.dstack([grey] * 3))
+    bands[:, :20, 1] = -9999
+    no_data = [(42113, "s", 0, "-9999")]
+    tifffile.imwrite(
+        "in/z.tif", bands, photometric="minisblack", planarconfig="contig", extratags=no_data
+    )
+    assert features("in", "--channels", "3", "--sets", "congruency", "--grid", "1x2") == 0
+    table = pd.read_csv("t.csv").filter(like="congruency")
+    assert_allclose(table.loc[0], table.loc[1])
+    assert list(table.loc[2].isna()) == list(table.columns.str.endswith("_x0_ch1"))
+    assert_allclose(*table.filter(like="_ch2")[1:].to_numpy(), rtol=1e-3)
+
+
+def test_a_journal_tells_kernels_apart(rng, capsys):
+    write_png("a.png", rng.random((20, 20)))
+    kernels = rng.normal(size=(2, 3, 4))
+    np.save("first.npy", kernels)
+    np.savez("same.npz", *kernels)
+    np.save("reshaped.npy", kernels.reshape(2, 4, 3))
+    np.save("changed.npy", np.where(kernels == kernels.max(), 0, kernels))
+    assert features("a.png", "--sets", "kernels", "--kernels", "first.npy") == 0
+    extractor = Extractor([striate.KernelBank(kernels)])
+    assert list(pd.read_csv("t.csv"))[3:-1] == extractor.names
+    assert write_features("a.png", "t.csv", extractor).resumed == 1
+    assert features("a.png", "--sets", "kernels", "--kernels", "same.npz") == 0
+    for other in ("reshaped.npy", "changed.npy"):
+        assert features("a.png", "--sets", "kernels", "--kernels", other) == 2
+        assert "other settings" in capsys.readouterr().err
+    mirrored = Extractor([striate.KernelBank(kernels, "mirror")])
+    with pytest.raises(ValueError, match="other settings"):
+        write_features("a.png", "t.csv", mirrored)
+
+
+@pytest.mark.parametrize("flatness", [0, Extractor.flatness])
+def test_a_table_and_journal_of_release_0_1_are_brought_up_to_date(flatness):
+    """That release wrote them for this picture, with the default settings."""
+    write_png("brick.png", skimage.data.brick()[:96, :96])
+    for suffix in ("", ".json", ".journal"):
+        shutil.copy(Path(__file__).parent / "data" / f"features-v1.csv{suffix}", f"t.csv{suffix}")
+    old = pd.read_csv("t.csv")
+    assert features("brick.png", "--flatness", flatness) == 0
+    new = pd.read_csv("t.csv")
+    assert list(new) == list(old)
+    assert (new["bif_s1_flat"][0] > 0) == (flatness > 0)
+    kept = [name for name in NAMES if flatness == 0 or not name.startswith(("bif", "gtt"))]
+    assert_allclose(new[kept], old[kept], rtol=0.01, atol=3e-4)
+
+
 def test_changed_files_and_settings(rng, capsys):
     for name in ("a.png", "b.png", "mask.png"):
         write_png(name, rng.random((20, 20)) > 0.5)
@@ -130,6 +202,11 @@ def test_changed_files_and_settings(rng, capsys):
         ([], "t.xlsx", "must end in"),
         (["--wavelengths", "1"], "t.csv", "wavelength"),
         (["--sigmas", "0.05"], "t.csv", "sigma"),
+        (["--channels", "3", "--channel", "1"], "t.csv", "give only one"),
+        (["--channels", "a", "a"], "t.csv", "given twice"),
+        (["--channels", "0"], "t.csv", "channels is 0"),
+        (["--sets", "kernels"], "t.csv", "give --kernels"),
+        (["--kernels", "list.csv"], "t.csv", "not a .npy or .npz"),
         (["--threads", "0"], "t.csv", "threads"),
     ],
 )

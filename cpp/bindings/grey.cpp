@@ -14,7 +14,7 @@ py::tuple centre(const py::array& image, const std::optional<Array<bool>>& mask,
   const GreyLevels levels = released(threads, [&](const Execution& execution) {
     return centred_grey(source, region, out, execution);
   });
-  return py::make_tuple(centred, levels.scale, levels.deviation);
+  return py::make_tuple(centred, levels.level, levels.deviation);
 }
 
 void fill_in_place(Array<float> image, const Array<std::uint8_t>& present, int threads) {

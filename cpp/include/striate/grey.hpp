@@ -16,6 +16,7 @@ struct GreyLevels {
   double mean = 0;
   double scale = 1;      ///< A power of two.
   double deviation = 0;  ///< The standard deviation of `centred` in the region; 0 if constant.
+  double level = 0;      ///< The mean of `centred` in the region.
 };
 
 /// Writes the image as grey, less its mean and scaled to about unit range, to `centred`. The mean

@@ -6,6 +6,8 @@
 
 namespace striate {
 
+class Spectrum;  // striate/spectrum.hpp
+
 enum class Statistic : std::uint8_t {
   mean,
   deviation,  ///< The population standard deviation.
@@ -21,12 +23,16 @@ struct Pooling {
   View<const std::uint8_t> mask = {};
   /// Empty means the mean alone.
   std::span<const Statistic> statistics = {};
+  /// If given, the number of cells each way, in place of `cell`: images of any size then give the
+  /// same shape. Cell i of n starts at pixel i * side / n, rounded down.
+  Shape grid = {};
 };
 
 /// The number of cells in each direction.
 STRIATE_API Shape pooled_shape(Shape image, Shape cell);
 
-/// `out` has planes of pooled_shape(): for each statistic, for each image, for each filter.
+/// `out` has planes of pooled_shape(), or of the grid: for each statistic, for each image, for each
+/// filter.
 ///
 /// With BankPlan::sampled there must be one cell and no mask, and the maximum is not on offer. The
 /// statistics are then estimates: close on photographs, but a beat between two pure gratings can
@@ -39,5 +45,9 @@ inline void pooled_energy(const BankPlan& plan, const Image& image, const Poolin
                           Stack<float> out, const Execution& execution = {}) {
   pooled_energy(plan, {&image, 1}, pooling, out, execution);
 }
+
+/// The same for an image that is already transformed, under the spectrum's present plan.
+STRIATE_API void pooled_energy(const Spectrum& spectrum, const Pooling& pooling, Stack<float> out,
+                               const Execution& execution = {});
 
 }  // namespace striate

@@ -91,4 +91,28 @@ STRIATE_API void gtt_classes(std::span<const Image> images, double sigma,
                              Stack<std::uint8_t> labels, const GttOptions& options = {},
                              const Execution& execution = {});
 
+inline constexpr Index kBifClasses = 7;
+inline constexpr Index kGttClasses = 4;
+
+struct ClassCounting {
+  std::span<const double> sigmas;
+  /// The score or strength, in the image's units, up to which a pixel is flat. It does not apply
+  /// to the columns.
+  double faintest = 0;
+  /// The number of cells each way. Cell i of n starts at pixel i * side / n, rounded down.
+  Shape grid = {1, 1};
+  View<const std::uint8_t> mask = {};  ///< If given, only pixels that are nonzero here count.
+};
+
+/// Each has a row for each cell, in reading order. Leave empty any that is not wanted.
+struct ClassCounts {
+  View<std::int64_t> bif = {};      ///< kBifClasses for each sigma in turn.
+  View<std::int64_t> gtt = {};      ///< kGttClasses for each sigma, with the default transitions.
+  View<std::int64_t> columns = {};  ///< Those of bif_columns, from the smallest sigma.
+};
+
+/// Counts the pixels of each class. All kinds of label share one jet at each sigma.
+STRIATE_API void count_classes(const Image& image, const ClassCounting& counting,
+                               const ClassCounts& counts, const Execution& execution = {});
+
 }  // namespace striate

@@ -16,9 +16,10 @@ struct PoolJob {
   const float* energy;       // one vector for each column
   const std::uint8_t* mask;  // in the same layout, or null
   Shape shape;
-  Shape cell;
-  Index first_height;  // rows until the first row of cells ends
-  bool moments;        // without it, only sums are taken
+  Index top;
+  const Index* bottoms;  // where each row of cells ends, from the one that holds `top`
+  const Index* rights;   // where each column of cells ends
+  bool moments;          // without it, only sums are taken
   View<Totals> totals;
 };
 

@@ -47,11 +47,12 @@ STRIATE_INLINE Totals add_lanes(const LaneTotals& wide, Index first, Index last)
 
 template <bool moments>
 void reduce_strip(const PoolJob job) {
-  for (Index column = 0, x = 0; x < job.shape.columns; ++column, x += job.cell.columns) {
-    const LaneTotals wide = add_columns(job, x, smaller(x + job.cell.columns, job.shape.columns));
-    Index end = job.first_height;
-    for (Index row = 0, y = 0; y < job.shape.rows; ++row, y = end, end += job.cell.rows) {
-      job.totals(row, column) = add_lanes<moments>(wide, y, smaller(end, job.shape.rows));
+  for (Index column = 0, x = 0; x < job.shape.columns; x = job.rights[column++]) {
+    const LaneTotals wide = add_columns(job, x, smaller(job.rights[column], job.shape.columns));
+    for (Index row = 0, y = 0; y < job.shape.rows; ++row) {
+      const Index end = smaller(job.bottoms[row] - job.top, job.shape.rows);
+      job.totals(row, column) = add_lanes<moments>(wide, y, end);
+      y = end;
     }
   }
 }

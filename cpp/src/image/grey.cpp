@@ -75,7 +75,8 @@ GreyLevels centred_grey(const Image& image, std::optional<View<const bool>> regi
   GreyMoments whole;
   for (const GreyMoments& band : bands) merge(whole, band);
   require(whole.count > 0, "the mask is empty: it selects no pixel");
-  return {levels.mean, levels.scale, std::sqrt(std::max(whole.squares, 0.0) / whole.count)};
+  return {levels.mean, levels.scale, std::sqrt(std::max(whole.squares, 0.0) / whole.count),
+          whole.mean};
 }
 
 }  // namespace striate

@@ -8,7 +8,7 @@ from striate import _core
 from striate._memory import ALWAYS_FITS, available_memory
 
 _KEPT_PIXELS = 2**22  # the scratch memory of a smaller image may be kept for the next
-_BYTES_PER_PIXEL = 160  # phase congruency needs the most
+_BYTES_PER_PIXEL = 130  # phase congruency needs the most
 
 _turns = threading.Condition()
 _admitted: list[int] = []

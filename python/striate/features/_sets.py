@@ -3,121 +3,140 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 import striate
 from striate import bif, gtt
-from striate.bank import LogGaborBank
-from striate.congruency import phase_congruency
+from striate._arrays import thread_count
+from striate._filtering import FilterBank
+from striate._phase import PhaseFilters
+from striate.bank import GaborBank, LogGaborBank
+from striate.features._subject import Settings, Subject
 
 _STATISTICS = ("mean", "std")
 _CONGRUENCY_MAPS = ("edges", "corners")
 _RGFF_SHARES = 3
-
-
-class Settings(NamedTuple):
-    """The filters, with lengths in the user's unit."""
-
-    wavelengths: Sequence[float]
-    orientations: int
-    sigmas: Sequence[float]
-
-
-@dataclass(frozen=True)
-class Subject:
-    """An image ready to be measured."""
-
-    grey: NDArray[np.float32]  # centred, and of about unit range
-    gain: float  # from the units of `grey` to those in which energy is reported
-    mask: NDArray[np.bool_] | None  # the pixels that count, unless all do
-    settings: Settings
-    scale: float  # pixels per unit
-    threads: int | None
-
-    @cached_property
-    def bank(self) -> LogGaborBank:
-        """The bank, in this image's pixels."""
-        wavelengths = [self.scale * wavelength for wavelength in self.settings.wavelengths]
-        return LogGaborBank(wavelengths, self.settings.orientations)
-
-    def within_mask(self, values: NDArray[Any]) -> NDArray[Any]:
-        """The pixels of a map that count, as a vector."""
-        return values.ravel() if self.mask is None else values[self.mask]
+_SAMPLED_TOLERANCE = 5e-3  # narrows the bands, and adds less error than the sampling does
 
 
 class FeatureSet(NamedTuple):
-    """`names(settings)` and the flattened `measure(subject)` run in the same order."""
+    """`measure` gives the values that `names` lists: for each cell in turn, if it is `by_cell`."""
 
     names: Callable[[Settings], Iterable[str]]
     measure: Callable[[Subject], ArrayLike]
+    by_cell: bool = True
 
 
-def _log_gabor_names(settings: Settings) -> Iterable[str]:
-    return (
-        f"{statistic}_w{wavelength:g}_a{angle:.4g}"
-        for statistic in _STATISTICS
-        for wavelength in settings.wavelengths
-        for angle in np.arange(settings.orientations) * 180 / settings.orientations
-    )
-
-
-def _log_gabor(subject: Subject) -> ArrayLike:
-    pooled = subject.bank.pooled_energy(
-        subject.grey,
-        cell=None,
-        mask=subject.mask,
-        statistic=_STATISTICS,
-        sampled=subject.mask is None,
-        threads=subject.threads,
-    )
-    return subject.gain * np.asarray(pooled, np.float64)
-
-
-def _histograms(classes: Sequence[str], classify: Callable[..., NDArray[np.uint8]]) -> FeatureSet:
-    """The share of the pixels in each class, at each sigma."""
-
-    names = [name.replace(" ", "_") for name in classes]
-
-    def shares(subject: Subject, sigma: float) -> list[float]:
-        labels = subject.within_mask(classify(subject.grey, sigma, threads=subject.threads))
-        # np.bincount would first widen every label to 64 bits.
-        return [np.count_nonzero(labels == k) / labels.size for k in range(len(classes))]
-
+def feature_set(choice: str | FilterBank) -> FeatureSet:
+    """The set that one item of `Extractor.sets` stands for."""
+    if isinstance(choice, str):
+        return SETS[choice]
     return FeatureSet(
-        lambda settings: (f"s{sigma:g}_{name}" for sigma in settings.sigmas for name in names),
-        lambda subject: [
-            shares(subject, subject.scale * sigma) for sigma in subject.settings.sigmas
-        ],
+        lambda _: _bank_names(choice),
+        lambda subject: _energies(subject, _in_pixels(choice, subject.scale)),
     )
+
+
+def _bank_names(bank: FilterBank) -> Iterable[str]:
+    if isinstance(bank, LogGaborBank | GaborBank):
+        return _oriented_names(type(bank), bank.wavelengths, np.degrees(bank.angles))
+    return (f"kernel_{name}_k{k}" for name in _STATISTICS for k in range(bank.shape[0]))
+
+
+def _oriented_names(
+    kind: type, wavelengths: Sequence[float], degrees: Iterable[float]
+) -> Iterable[str]:
+    prefix = "gabor" if issubclass(kind, GaborBank) else "log_gabor"
+    return (
+        f"{prefix}_{statistic}_w{wavelength:g}_a{angle:.4g}"
+        for statistic, wavelength, angle in product(_STATISTICS, wavelengths, degrees)
+    )
+
+
+def _in_pixels(bank: FilterBank, scale: float) -> FilterBank:
+    if scale == 1:
+        return bank
+    if isinstance(bank, LogGaborBank | GaborBank):
+        return replace(bank, wavelengths=[scale * wavelength for wavelength in bank.wavelengths])
+    raise ValueError(f"scale is {scale}, but kernels have a fixed size; resize the image instead")
+
+
+def _energies(subject: Subject, bank: FilterBank, sampled: bool = False) -> ArrayLike:
+    plan = bank._plan(subject.grey.shape, subject.threads, sampled)
+    grid, threads = subject.settings.grid, thread_count(subject.threads)
+    pooled = subject.spectrum.pooled_energy(plan, grid, subject.marks, threads)
+    return subject.gain * pooled.reshape(len(pooled), -1).T.astype(np.float64)
+
+
+def _standard_bank(kind: type[LogGaborBank | GaborBank]) -> FeatureSet:
+    """A bank with the extractor's wavelengths and orientations."""
+
+    def names(settings: Settings) -> Iterable[str]:
+        degrees = np.arange(settings.orientations) * 180 / settings.orientations
+        return _oriented_names(kind, settings.wavelengths, degrees)
+
+    def measure(subject: Subject) -> ArrayLike:
+        filters = _wavelengths(subject), subject.settings.orientations
+        if kind is LogGaborBank and subject.mask is None and subject.settings.grid == (1, 1):
+            return _energies(subject, kind(*filters, tolerance=_SAMPLED_TOLERANCE), sampled=True)
+        return _energies(subject, kind(*filters))
+
+    return FeatureSet(names, measure)
+
+
+def _wavelengths(subject: Subject) -> list[float]:
+    return [subject.scale * wavelength for wavelength in subject.settings.wavelengths]
+
+
+def _words(classes: Sequence[str]) -> list[str]:
+    return [name.replace(" ", "_") for name in classes]
+
+
+def _histograms(key: str, classes: Sequence[str]) -> FeatureSet:
+    """The share of the pixels in each class, at each sigma."""
+    return FeatureSet(
+        lambda settings: (
+            f"{key}_s{sigma:g}_{name}" for sigma, name in product(settings.sigmas, _words(classes))
+        ),
+        lambda subject: subject.label_shares[key],
+    )
+
+
+def _column_names(settings: Settings) -> Iterable[str]:
+    start = f"bif_columns_s{min(settings.sigmas):g}"
+    return ("_".join((start, *column)) for column in product(_words(bif.CLASSES[1:]), repeat=4))
 
 
 def _congruency_names(_: Settings) -> Iterable[str]:
-    return (f"{name}_{statistic}" for name in _CONGRUENCY_MAPS for statistic in _STATISTICS)
+    return (f"congruency_{name}_{what}" for name, what in product(_CONGRUENCY_MAPS, _STATISTICS))
 
 
 def _congruency(subject: Subject) -> ArrayLike:
-    finest = min(subject.bank.wavelengths)
-    found = phase_congruency(
-        subject.grey, min_wavelength=finest, mask=subject.mask, threads=subject.threads
-    )
-    maps = (subject.within_mask(getattr(found, name)) for name in _CONGRUENCY_MAPS)
-    return [(values.mean(), values.std()) for values in maps]
+    threads = thread_count(subject.threads)
+    plan = PhaseFilters(min_wavelength=min(_wavelengths(subject))).plan(subject.grey.shape, threads)
+    maps = subject.spectrum.congruency_maps(plan, subject.marks, threads)
+    return [
+        [(values.mean(), values.std()) if values.size else (np.nan, np.nan) for values in cell]
+        for cell in zip(*map(subject.by_cell, maps), strict=True)
+    ]
 
 
 def _rgff_names(_: Settings) -> Iterable[str]:
     shares = (f"share_{rank + 1}" for rank in range(_RGFF_SHARES))
-    return ("patterns", "active_filters", *shares, "share_residual")
+    return (f"rgff_{name}" for name in ("patterns", "active_filters", *shares, "share_residual"))
 
 
 def _rgff(subject: Subject) -> ArrayLike:
-    found = striate.rgff.decompose(subject.grey, bank=subject.bank, threads=subject.threads)
+    bank = LogGaborBank(_wavelengths(subject), subject.settings.orientations)
+    found = striate.rgff.decompose(subject.grey, bank=bank, threads=subject.threads)
     *patterns, residual = (
-        float(subject.within_mask(part).var()) for part in (*found.patterns, found.residual)
+        float(part.var() if subject.mask is None else part[subject.mask].var())
+        for part in (*found.patterns, found.residual)
     )
     strongest = [*sorted(patterns, reverse=True), *[0.0] * _RGFF_SHARES][:_RGFF_SHARES]
     total = sum(patterns) + residual or 1.0
@@ -126,9 +145,11 @@ def _rgff(subject: Subject) -> ArrayLike:
 
 
 SETS = {
-    "log_gabor": FeatureSet(_log_gabor_names, _log_gabor),
-    "bif": _histograms(bif.CLASSES, bif.basic_image_features),
-    "gtt": _histograms(gtt.CLASSES, gtt.classify),
+    "log_gabor": _standard_bank(LogGaborBank),
+    "gabor": _standard_bank(GaborBank),
+    "bif": _histograms("bif", bif.CLASSES),
+    "bif_columns": FeatureSet(_column_names, lambda subject: subject.label_shares["bif_columns"]),
+    "gtt": _histograms("gtt", gtt.CLASSES),
     "congruency": FeatureSet(_congruency_names, _congruency),
-    "rgff": FeatureSet(_rgff_names, _rgff),
+    "rgff": FeatureSet(_rgff_names, _rgff, by_cell=False),
 }

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from striate import batch
 from striate._arguments import checked
 from striate._optional import optional
-from striate.features._extractor import Extractor
+from striate.bank import KernelBank
+from striate.features._extractor import Extractor, channel_count
 from striate.features._inputs import gather
-from striate.io import PathLike, read_mask, read_pixels, write_table
+from striate.io import PathLike, read_channels, read_mask, read_pixels, write_table
 
 # The core computes in float32, so further digits would be noise.
 _DIGITS = ".7g"
@@ -50,6 +53,7 @@ def write_features(
     page: int | None = None,
     channel: int | None = None,
     scale: float = 1.0,
+    channels: int | Sequence[str] | None = None,
     executor: Executor | None = None,
     threads: int | None = None,
     restart: bool = False,
@@ -74,6 +78,9 @@ def write_features(
         The feature sets and their settings.
     page, channel, scale : optional
         For the files that no manifest gives them for. See `striate.imread` and `Extractor`.
+    channels : int or sequence of str, optional
+        Measure each channel alone, in columns of its own: give their number, or a name for each.
+        Files are then read by `striate.io.read_channels`.
     executor, threads, restart, overwrite, progress : optional
         See `striate.batch.run`.
 
@@ -91,22 +98,26 @@ def write_features(
     defaults = {"page": page, "channel": channel, "scale": float(scale)}
     listed = gather(sources, defaults)
 
+    count = None if channels is None else channel_count(channels)
+    _check_channels(channel, count)
+    names = extractor.names if channels is None else extractor.channel_names(channels)
+
     # A setting that no image can satisfy is refused now, not once in every row.
     if "scale" not in listed.headings:
-        extractor(np.zeros((32, 32)), scale=scale, threads=1)
+        extractor(np.zeros(np.maximum(32, extractor._settings.grid)), scale=scale, threads=1)
 
-    computed = {"width": int, "height": int, **dict.fromkeys(extractor.names, float)}
+    computed = {"width": int, "height": int, **dict.fromkeys(names, float)}
     own = {**computed, "error": str}
     carried = {
         key: f"manifest_{heading}" if key in own else heading
         for key, heading in listed.headings.items()
     }
     with batch.run(
-        partial(_describe_file, extractor),
+        partial(_describe_file, extractor, count),
         listed.jobs,
         out=out,
         sources=sources,
-        settings={"table": "features", **asdict(extractor), **defaults},
+        settings={"table": "features", **_recorded(extractor), **defaults, "channels": count},
         executor=executor,
         threads=threads,
         restart=restart,
@@ -129,8 +140,32 @@ def _check_format(out: Path) -> None:
         raise ValueError(f"the table's name must end in .csv, .tsv or .parquet, and is {out}")
 
 
+def _check_channels(channel: int | None, count: int | None) -> None:
+    if channel is not None and count is not None:
+        raise ValueError("channel picks one channel, and channels measures all; give only one")
+
+
+def _recorded(extractor: Extractor) -> dict[str, Any]:
+    """The extractor's settings, for the journal and ``OUT.json``."""
+    settings = {one.name: getattr(extractor, one.name) for one in fields(extractor)}
+    sets = [one if isinstance(one, str) else _recorded_bank(one) for one in extractor.sets]
+    return settings | {"sets": sets}
+
+
+def _recorded_bank(bank: Any) -> dict[str, Any]:
+    """A bank's settings, with a digest in place of any kernels."""
+    settings = {"bank": type(bank).__name__, **asdict(bank)}
+    if isinstance(bank, KernelBank):
+        digest = hashlib.sha256()
+        for kernel in bank.kernels:
+            digest.update(repr(np.shape(kernel)).encode() + np.asarray(kernel, "<c16").tobytes())
+        settings |= {"kernels": len(bank.kernels), "sha256": digest.hexdigest()}
+    return settings
+
+
 def _describe_file(
     extractor: Extractor,
+    count: int | None,
     *,
     path: Path,
     page: int | None,
@@ -140,12 +175,17 @@ def _describe_file(
     mask: Path | None = None,
     mask_label: str | None = None,
 ) -> list[float]:
-    pixels = read_pixels(path, page=page, channel=channel)
+    _check_channels(channel, count)
+    if count is None:
+        pixels, axis = read_pixels(path, page=page, channel=channel), None
+    else:
+        pixels, axis = read_channels(path, count, page=page), -1
     region = None
     if mask is not None:  # a background is as fair a region as a specimen, so neither is assumed
-        region = read_mask(mask, pixels.shape, label=mask_label, if_inverted="ask")
+        region = read_mask(mask, pixels.shape[:2], label=mask_label, if_inverted="ask")
     try:
-        values = extractor(pixels, mask=region, scale=scale, threads=threads)
+        values = extractor(pixels, mask=region, scale=scale, channel_axis=axis, threads=threads)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from error
-    return [pixels.shape[1], pixels.shape[0], *(float(format(v, _DIGITS)) for v in values.tolist())]
+    rounded = (float(format(value, _DIGITS)) for value in values.ravel().tolist())
+    return [pixels.shape[1], pixels.shape[0], *rounded]

@@ -3,6 +3,7 @@ from ._archives import load_arrays as load_arrays
 from ._archives import save_arrays as save_arrays
 from ._images import Light as Light
 from ._images import imread as imread
+from ._images import read_channels as read_channels
 from ._images import read_light as read_light
 from ._images import read_pixels as read_pixels
 from ._listing import list_images as list_images

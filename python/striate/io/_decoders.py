@@ -14,8 +14,14 @@ from striate.io._tiff import decode_tiff
 _VAN_HATEREN_SHAPE = (1024, 1536)
 
 
-def decode(path: Path, page: int | None, channel: int | None = None) -> Page:
-    """Decode a file by its contents. Only raw files and van Hateren's go by their suffix."""
+def decode(
+    path: Path, page: int | None, channel: int | None = None, together: int | None = None
+) -> Page:
+    """Decode a file by its contents. Only raw files and van Hateren's go by their suffix.
+
+    With `together`, channels that a TIFF stores as separate pictures come as the bands of one. It
+    is their expected number, or 0 if unknown; a plain stack of that many grey pages counts too.
+    """
     with path.open("rb") as file:
         magic = file.read(8)
     try:
@@ -28,7 +34,7 @@ def decode(path: Path, page: int | None, channel: int | None = None) -> Page:
         if magic.startswith(b"\x93NUMPY"):
             return _npy(path, page).band(channel)
         if magic.startswith((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")):
-            return decode_tiff(path, page, channel)
+            return decode_tiff(path, page, channel, together)
         return decode_picture(path, page).band(channel)
     except RefusedError as error:
         raise ValueError(f"{path} {error}") from None

@@ -58,7 +58,7 @@ def imread(
     ...     imread(f"{folder}/ramp.png")
     array([[0. , 0.2, 1. ]], dtype=float32)
     """
-    return _read(path, page, channel, as_floats=True)
+    return _shown(decode(Path(path), page, channel), path, channel, as_floats=True)
 
 
 @checked
@@ -70,7 +70,44 @@ def read_pixels(
     Striate's functions take uint8 and uint16 directly, so this saves a pass and up to three
     quarters of the memory. The result may be read-only and strided.
     """
-    return _read(path, page, channel, as_floats=False)
+    return _shown(decode(Path(path), page, channel), path, channel, as_floats=False)
+
+
+@checked
+def read_channels(
+    path: PathLike, count: int | None = None, *, page: int | None = None
+) -> NDArray[Any]:
+    """Read all of a picture's channels, as (H, W, channels) in the stored type.
+
+    Grey and colour pictures come as `read_pixels` shows them, and any other bands as stored. Each
+    channel is masked where the file declares it missing.
+
+    Parameters
+    ----------
+    path, page
+        As for `imread`.
+    count : int, optional
+        The number of channels to expect; a file with another is refused. With 3, a grey picture
+        gives three equal ones. With 2 or 4, alpha is the last band, as it is for `channel=`.
+        Without `page`, a TIFF stack of this many grey pages has a channel on each.
+    """
+    decoded = decode(Path(path), page, together=count or 0)
+    missing = decoded.missing
+    if decoded.model != "bands" and count in (None, 1, 3):
+        pixels = np.atleast_3d(_shown(decoded._replace(missing=None), path, None, as_floats=False))
+        if count == 3:
+            pixels = np.broadcast_to(pixels, (*pixels.shape[:2], 3))
+    else:
+        pixels = decoded.samples if decoded.palette is None else decoded.colours()
+        if decoded.alpha is not None and count == pixels.shape[2] + 1:
+            if missing is not None:  # alpha itself is never missing
+                missing = np.pad(np.broadcast_to(missing, pixels.shape), ((0, 0), (0, 0), (0, 1)))
+            pixels = np.dstack([pixels, decoded.alpha])
+    if count not in (None, pixels.shape[2]):
+        raise ValueError(f"{path} has {pixels.shape[2]} channel(s), and {count} were asked for")
+    if missing is None or not missing.any():
+        return pixels
+    return np.ma.MaskedArray(pixels, np.broadcast_to(missing, pixels.shape).copy())
 
 
 @checked
@@ -121,8 +158,7 @@ def read_light(
     return Light(pixels, encoding)
 
 
-def _read(path: PathLike, page: int | None, channel: int | None, as_floats: bool) -> NDArray[Any]:
-    decoded = decode(Path(path), page, channel)
+def _shown(decoded: Page, path: PathLike, channel: int | None, as_floats: bool) -> NDArray[Any]:
     pixels, profile = _flattened(decoded, path), _profile(decoded)
     encoding = profile.encoding if profile else None
     if profile and profile.icc and channel is None:

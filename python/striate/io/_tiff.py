@@ -29,7 +29,7 @@ _ESSENTIAL_TAGS = ("BitsPerSample", "SampleFormat", "ColorMap", "InterColorProfi
 _Plane = tuple[Any, int | None]
 
 
-def decode_tiff(path: Path, page: int | None, channel: int | None) -> Page:
+def decode_tiff(path: Path, page: int | None, channel: int | None, together: int | None) -> Page:
     """Decode one page, or one channel of it. Previews and masks do not count as pages."""
     import tifffile
 
@@ -40,9 +40,15 @@ def decode_tiff(path: Path, page: int | None, channel: int | None) -> Page:
             check_size(*tiff.series[0].shape)
             return Page(tiff.series[0].asarray(), "bands").band(channel)
         pages = _pages(tiff, [one for one in directories if not (one.is_reduced or one.is_mask)])
-        if channel is None:  # asked for first, since a user may take the channels for pages
+        if page is None and together == len(pages) == sum(map(len, pages)):
+            pages = [[channels[0] for channels in pages]]
+        if (
+            channel is None and together is None
+        ):  # asked for first, since a user may take the channels for pages
             choose("channel", None, min(map(len, pages)))
         channels = pages[choose("page", page, len(pages))]
+        if len(channels) > 1 and together is not None:
+            return _stacked(tiff, channels)
         if len(channels) > 1:
             channels, channel = [channels[choose("channel", channel, len(channels))]], None
         stored, offset = channels[0]
@@ -52,6 +58,15 @@ def decode_tiff(path: Path, page: int | None, channel: int | None) -> Page:
             decoded = decoded._replace(missing=_samples(tiff, masks[0], None) == 0)
         profile, bits = _profile(tiff, stored.keyframe), _declared_bits(stored.keyframe)
         return decoded._replace(profile=profile, bits_used=bits).band(channel)
+
+
+def _stacked(tiff: Any, channels: list[_Plane]) -> Page:
+    layout = channels[0][0].keyframe
+    if any(stored.shape != (layout.imagelength, layout.imagewidth) for stored, _ in channels):
+        raise RefusedError("has pages that are not grey and of one size; choose one with page=")
+    check_size(layout.imagelength, layout.imagewidth, len(channels))
+    samples = np.dstack([_samples(tiff, stored, offset) for stored, offset in channels])
+    return _interpret(samples, layout)
 
 
 def _directories(tiff: Any) -> list[Any]:
