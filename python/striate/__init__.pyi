@@ -1,6 +1,7 @@
 from . import bank as bank
 from . import batch as batch
 from . import bif as bif
+from . import camouflage as camouflage
 from . import chunked as chunked
 from . import congruency as congruency
 from . import features as features

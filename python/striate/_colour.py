@@ -55,6 +55,13 @@ def linear_planes(
     return planes
 
 
+def white_gain(light: Light, white: float | None) -> float:
+    """Return the gain for `linear_planes` that makes 1 of a stored value of linear light."""
+    if not white or light.encoding == "srgb":
+        return 1
+    return (np.iinfo(light.pixels.dtype).max if light.pixels.dtype in ("u1", "u2") else 1) / white
+
+
 def to_lab(planes: Planes, threads: int | None = None) -> Planes:
     """Turn linear light, in which 1 is white, into L*, a* and b* in place. Grey has only L*."""
     core.light_to_lab(planes, thread_count(threads))

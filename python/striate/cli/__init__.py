@@ -12,7 +12,7 @@ from importlib import import_module
 
 import striate
 
-_COMMANDS = ("distinctness", "features", "icons", "info", "patterns", "textons")
+_COMMANDS = ("camouflage", "distinctness", "features", "icons", "info", "patterns", "textons")
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -6,9 +6,11 @@ from ._images import imread as imread
 from ._images import read_channels as read_channels
 from ._images import read_light as read_light
 from ._images import read_pixels as read_pixels
+from ._listing import list_files as list_files
 from ._listing import list_images as list_images
 from ._outlines import OUTLINE_SUFFIXES as OUTLINE_SUFFIXES
 from ._outlines import Outline as Outline
+from ._outlines import Role as Role
 from ._outlines import read_mask as read_mask
 from ._outlines import read_outlines as read_outlines
 from ._outputs import Outputs as Outputs

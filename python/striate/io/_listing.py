@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from striate._arguments import checked
@@ -40,6 +41,14 @@ def list_images(folder: PathLike) -> list[Path]:
     start with a dot, and hidden and system folders are left out. Links are followed, and no folder
     is listed twice. A folder without images is an error.
     """
+    if not (found := list_files(folder, _SUFFIXES)):
+        raise ValueError(f"{folder} holds no images (looked for {_READ})")
+    return found
+
+
+@checked
+def list_files(folder: PathLike, suffixes: Sequence[str]) -> list[Path]:
+    """List the files that have one of these lower-case suffixes, as `list_images` does images."""
 
     def fail(error: OSError) -> None:
         raise error
@@ -55,8 +64,6 @@ def list_images(folder: PathLike) -> list[Path]:
         found += [
             Path(parent, name)
             for name in sorted(names)
-            if name.lower().endswith(_SUFFIXES) and not name.startswith(".")
+            if name.lower().endswith(tuple(suffixes)) and not name.startswith(".")
         ]
-    if not found:
-        raise ValueError(f"{folder} holds no images (looked for {_READ})")
     return found

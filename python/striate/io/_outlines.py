@@ -23,6 +23,8 @@ from striate.io._saving import PathLike
 from striate.io._shapes import Entry, Patch, Shape, Size, length, stroke
 
 Role = Literal["target", "standard", "scale", "ignore", "background"]
+"""What an outline marks."""
+
 Frame = Literal["upright", "stored"]
 
 OUTLINE_SUFFIXES = (".roi", ".zip", ".json")

@@ -45,7 +45,7 @@ class Patch(NamedTuple):
         rows = np.flatnonzero(self.inside.any(axis=1))
         ends = self.inside[rows].argmax(1), self.inside.shape[1] - self.inside[rows, ::-1].argmax(1)
         sides = [np.stack([x, rows + below], axis=1) for x in ends for below in (0, 1)]
-        return np.concatenate(sides) + np.array([self.left, self.top], float)
+        return np.asarray(np.concatenate(sides) + np.array([self.left, self.top]), float)
 
 
 class Shape(NamedTuple):

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "image/appearance/kernels.hpp"
@@ -12,6 +13,24 @@
 #include "striate/appearance.hpp"
 
 namespace striate {
+namespace {
+
+// The usual photograph is 8-bit RGB. One pass over a row's pixels is twice as quick as three.
+void read_srgb_bytes(const Image& image, Index y, View<float> rows) {
+  static const std::array<float, 256> table = [] {
+    std::array<float, 256> light{};
+    for (int i = 0; i < 256; ++i) light[i] = static_cast<float>(srgb_to_linear(i / 255.0));
+    return light;
+  }();
+  const std::byte* pixel = image.data + y * image.row_stride;
+  float* const out[] = {rows.row(0), rows.row(1), rows.row(2)};
+  for (Index x = 0, step = image.column_stride; x < rows.columns; ++x, pixel += step) {
+    const std::array<std::byte, 3> stored{pixel[0], pixel[1], pixel[2]};
+    for (int c = 0; c < 3; ++c) out[c][x] = table[std::to_integer<int>(stored[c])];
+  }
+}
+
+}  // namespace
 
 void resample_light(const Image& image, const Exposure& exposure, Stack<float> light,
                     View<float> lightness, const Execution& execution) {
@@ -31,12 +50,19 @@ void resample_light(const Image& image, const Exposure& exposure, Stack<float> l
     shares[c] = static_cast<float>(kLuminance[c]) * exposure.gains[c];
   }
   // The gains are applied afterwards, when there are fewer pixels.
-  const auto read = [&](Index y, int channel, float* out) {
-    if (srgb) return srgb->read(y, 0, width, channel, out);
-    read_row(channel_of(image, channel), y, Survey{}, out);
+  const bool bytes = image.colour && image.sample == Sample::uint8 && image.channel_stride == 1;
+  const auto read = [&](Index y, View<float> rows) {
+    if (srgb && bytes) return read_srgb_bytes(image, y, rows);
+    for (int c = 0; c < channels; ++c) {
+      if (srgb) {
+        srgb->read(y, 0, width, c, rows.row(c));
+      } else {
+        read_row(channel_of(image, c), y, Survey{}, rows.row(c));
+      }
+    }
   };
   const auto source = [&](Index y, View<float> rows) {
-    for (int c = 0; c < channels; ++c) read(y, c, rows.row(c));
+    read(y, rows);
     if (!with_lightness) return;
     dispatch<AppearanceKernels>([&](auto kernels) {
       kernels.lightness(rows.row(0), rows.row(channels / 2), rows.row(channels - 1), shares, width,
@@ -51,9 +77,9 @@ void resample_light(const Image& image, const Exposure& exposure, Stack<float> l
     resample(image.shape, std::cref(source), planes, execution);
   }
   for_rows(light.shape(), execution, [&](Index y, int) {
+    if (same_shape) read(y, {light.first.row(y), {channels, width}, light.stride});
     for (int c = 0; c < channels; ++c) {
       float* const row = light[c].row(y);
-      if (same_shape) read(y, c, row);
       const float gain = exposure.gains[c];
       std::transform(row, row + light.first.columns, row, [=](float one) { return gain * one; });
     }

@@ -1,0 +1,9 @@
+from ._appearance import PATTERN_SIZES as PATTERN_SIZES
+from ._appearance import Appearance as Appearance
+from ._eyes import Eye as Eye
+from ._eyes import receptor_contrasts as receptor_contrasts
+from ._measures import StandardMeasures as StandardMeasures
+from ._measures import standard_measures as standard_measures
+from ._results import Study as Study
+from ._settings import Settings as Settings
+from ._study import study as study
