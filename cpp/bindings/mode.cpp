@@ -7,11 +7,12 @@ namespace {
 
 template <class T>
 py::tuple find(const std::vector<Array<T>>& pieces, double pessimism, double shrinkage, int starts,
-               const Array<double>& metric, double tolerance, int max_iterations, int threads) {
+               const Array<double>& metric, double tolerance, int max_iterations,
+               double largest_share, int threads) {
   const std::vector<View<const T>> views = to_views(pieces);
-  const ModeOptions options{pessimism, shrinkage,
-                            starts,    {metric.data(), metric.data() + metric.size()},
-                            tolerance, max_iterations};
+  const ModeOptions options{
+      pessimism, shrinkage,      starts,       {metric.data(), metric.data() + metric.size()},
+      tolerance, max_iterations, largest_share};
   const Mode mode = released(
       threads, [&](const Execution& execution) { return find_mode(views, options, execution); });
   py::list peaks;

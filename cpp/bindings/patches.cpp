@@ -65,8 +65,20 @@ py::tuple sample_cells(const std::vector<Array<float>>& levels, const Basis& giv
   return py::make_tuple(coordinates, frames, counts.cell_starts);
 }
 
+void label_shapes(const py::array& images, double sigma, const Array<std::uint8_t>& table,
+                  double flatness, Array<std::uint8_t> out, int threads) {
+  const auto batch = to_images(images);
+  const auto labels = to_mutable_stack(out);
+  const std::span entries(table.data(), table.size());
+  released(threads, [&](const Execution& how) {
+    shape_classes(batch, sigma, entries, flatness, labels, how);
+  });
+}
+
 const Area patches_area("patches", [](py::module_& area) {
   area.attr("MAX_CELLS") = kMaxPatchCells;
+  area.attr("SHAPE_TABLE") = py::tuple(py::cast(kShapeTable));
+  area.def("shape_classes", label_shapes);
   area.def("fit_cells", fit_cells);
   area.def("classify", classify_jets);
   area.def("sample_jets", sample_jets);

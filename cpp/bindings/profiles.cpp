@@ -6,12 +6,12 @@
 namespace striate::python {
 namespace {
 
-py::list quad_tree(const py::array& image, const std::optional<Array<std::uint8_t>>& missing,
-                   bool srgb, int levels, double point_spread, double blur, bool negate,
-                   bool keep_clipped, std::uint64_t seed, int threads) {
+py::list quad_tree(const py::array& image, const Marks& missing, bool srgb, int levels,
+                   double point_spread, double blur, bool negate, bool keep_clipped,
+                   std::uint64_t seed, bool logarithm, int threads) {
   const Image source = to_image(image);
-  QuadTreeOptions options{srgb, levels, point_spread, blur, negate, keep_clipped, seed};
-  if (missing) options.missing = to_view(*missing);
+  const QuadTreeOptions options{srgb,         levels, point_spread,     blur,     negate,
+                                keep_clipped, seed,   to_mask(missing), logarithm};
   const py::object owner = py::cast(released(
       threads, [&](const Execution& execution) { return QuadTree(source, options, execution); }));
   py::list arrays;
@@ -19,6 +19,15 @@ py::list quad_tree(const py::array& image, const std::optional<Array<std::uint8_
     arrays.append(Array<float>({level.rows, level.columns}, level.data, owner));
   }
   return arrays;
+}
+
+void luminance(const py::array& images, Array<float> out, int threads) {
+  const std::vector<Image> batch = to_images(images);
+  const Stack<float> planes = to_mutable_stack(out);
+  if (planes.planes != std::ssize(batch)) throw py::value_error("expected a plane for each image");
+  released(threads, [&](const Execution& how) {
+    for (Index i = 0; i < planes.planes; ++i) srgb_luminance(batch[i], planes[i], how);
+  });
 }
 
 Half to_half(int sign) { return sign == 0 ? Half::kBoth : sign < 0 ? Half::kLower : Half::kUpper; }
@@ -45,6 +54,7 @@ py::tuple sample(const std::vector<Array<float>>& levels, bool given, Array<floa
 const Area profiles_area("profiles", [](py::module_& area) {
   [[maybe_unused]] const py::class_<QuadTree> owner(area, "QuadTree");
   area.def("quad_tree", quad_tree);
+  area.def("srgb_luminance", luminance);
   area.def("sample", sample);
   area.attr("LEVELS") = QuadTreeOptions().levels;
   area.attr("POINT_SPREAD") = QuadTreeOptions().point_spread;

@@ -137,8 +137,12 @@ def mode_of_pieces(
     tolerance: float = _mode.TOLERANCE,
     max_iterations: int = _mode.MAX_ITERATIONS,
     threads: int | None = None,
+    largest_share: float = 1,
 ) -> Mode:
-    """As `find_mode` of the 2-D `pieces` one after another, without the copy that joins them."""
+    """As `find_mode` of the 2-D `pieces` one after another, without the copy that joins them.
+
+    No piece gets more than `largest_share` of the aperture's weight.
+    """
     require_memory(sum(6 * piece.size + 64 * len(piece) for piece in pieces), "finding the mode")
     single = all(piece.dtype.kind == "f" and piece.itemsize <= 4 for piece in pieces)
     rows = [np.require(p, np.float32 if single else np.float64, ["C", "A"]) for p in pieces]
@@ -146,8 +150,9 @@ def mode_of_pieces(
     matrix = np.empty(0) if metric is None else np.ascontiguousarray(metric, np.float64)
     if metric is not None and matrix.shape not in ((dims,), (dims, dims)):
         raise ValueError(f"metric must have shape {(dims,)} or {(dims, dims)}, not {matrix.shape}")
+    limits = tolerance, max_iterations, largest_share
     peaks, weights = _mode.find(
-        rows, pessimism, shrinkage, starts, matrix, tolerance, max_iterations, thread_count(threads)
+        rows, pessimism, shrinkage, starts, matrix, *limits, thread_count(threads)
     )
     location, covariance, _, effective_samples, iterations, converged = peaks[0]
     return Mode(

@@ -32,6 +32,9 @@ struct ModeOptions {
   /// A climb ends when a step is shorter than this fraction of the aperture's radius.
   double tolerance = 2e-3;
   int max_iterations = 1000;
+  /// For samples that come in pieces, such as one from each photograph: the most that any piece may
+  /// have of the aperture's weight, from 0 to 1. See `find_mode` of pieces.
+  double largest_share = 1;
 };
 
 /// Where one climb ended.
@@ -80,6 +83,10 @@ struct Mode {
                                          const Execution& execution = {});
 
 /// The same for the rows of several arrays, one after another, which saves joining them.
+///
+/// With W the sum of a piece's weights, log Σw is the maximum of Σ p log(W / p) over shares p that
+/// sum to 1. `largest_share` limits each p. So the weights of the heaviest pieces are scaled down
+/// to that share, and a place must be dense in many pieces to be the mode.
 [[nodiscard]] STRIATE_API Mode find_mode(std::span<const View<const float>> pieces,
                                          const ModeOptions& options = {},
                                          const Execution& execution = {});

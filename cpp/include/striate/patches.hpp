@@ -92,4 +92,15 @@ STRIATE_API PatchCounts sample_patches(std::span<const View<const float>> levels
                                        std::uint64_t seed, const PatchOutputs& out,
                                        const Execution& execution = {});
 
+/// The steps of a table of shapes along each of its three axes, of which the last varies fastest.
+/// The axes are cut evenly in sin(polarity), from −1 to 1; in b / (g + b), which rises with bend,
+/// from 0 to 1; and in sin²(twist), from 0 to 1.
+inline constexpr std::array<Index, 3> kShapeTable = {64, 32, 16};
+
+/// Labels each pixel by looking up the shape of its jet in `table`, or with 0 where it is flat:
+/// where the five derivatives' length is at most `flatness` times the blurred image's value.
+STRIATE_API void shape_classes(std::span<const Image> images, double sigma,
+                               std::span<const std::uint8_t> table, double flatness,
+                               Stack<std::uint8_t> labels, const Execution& execution = {});
+
 }  // namespace striate

@@ -23,6 +23,8 @@ struct QuadTreeOptions {
   /// Empty, or of the image's shape and not 0 where a pixel is missing. Such pixels are left out as
   /// clipped ones are. Their values should be typical of the image, as they are blurred with it.
   View<const std::uint8_t> missing = {};
+  /// Makes every level the log of its light, after all blurring. Light of 0 or less becomes NaN.
+  bool logarithm = false;
 };
 
 /// The quad tree of section 3.1.1 of Griffin's paper (see `find_mode`).
@@ -54,5 +56,11 @@ class STRIATE_API QuadTree {
   std::shared_ptr<float> pixels_;
   std::vector<View<const float>> levels_;
 };
+
+/// Writes the linear luminance of an sRGB image, with white as 1.
+///
+/// \throws std::invalid_argument for values that are not finite, or are far outside 0 to 1.
+STRIATE_API void srgb_luminance(const Image& image, View<float> out,
+                                const Execution& execution = {});
 
 }  // namespace striate

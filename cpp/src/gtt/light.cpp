@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "image/colour.hpp"
+#include "image/light.hpp"
 #include "image/pixels.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/random.hpp"
@@ -102,6 +103,11 @@ class Transfer {
       const double spread = upper - lower;
       if (lowest < lower - kWildReach * spread) lowest = lower - spread;
       if (highest > upper + kWildReach * spread) highest = upper + spread;
+    }
+    if (options.logarithm) {  // Ratios must be kept, and negation comes after the logarithm.
+      zero_ = 0;
+      span_ = highest > 0 ? linear(highest) : 1;
+      return;
     }
     zero_ = linear(options.negate ? highest : lowest);
     span_ = highest > lowest ? linear(options.negate ? lowest : highest) - zero_ : 1;
@@ -275,6 +281,24 @@ bool recover_light(const Image& image, const QuadTreeOptions& options, View<floa
     }
   });
   return true;
+}
+
+void srgb_luminance(const Image& image, View<float> out, const Execution& execution) {
+  const LightReader reader(image, true, execution);
+  require_planes(Stack(out, 1, 0), 1, image.shape);
+  for_rows(image.shape, execution, [&](Index y, int) {
+    float* const green = out.row(y);
+    reader.read(y, 0, out.columns, image.colour ? 1 : 0, green);
+    if (!image.colour) return;
+    const Buffer<float> red(out.columns);
+    const Buffer<float> blue(out.columns);
+    reader.read(y, 0, out.columns, 0, red.data());
+    reader.read(y, 0, out.columns, 2, blue.data());
+    for (Index x = 0; x < out.columns; ++x) {
+      green[x] += static_cast<float>(kLuminance[0]) * (red[x] - green[x]) +
+                  static_cast<float>(kLuminance[2]) * (blue[x] - green[x]);
+    }
+  });
 }
 
 }  // namespace striate

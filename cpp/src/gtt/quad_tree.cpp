@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <span>
 
 #include "gtt/light.hpp"
 #include "image/blur.hpp"
@@ -42,6 +43,15 @@ void grow(float* planes, const std::vector<View<const float>>& levels,
   }
 }
 
+void take_logarithm(std::span<float> light, bool negate, const Execution& execution) {
+  const float sign = negate ? -1 : 1;
+  for_runs(std::ssize(light), Index{1} << 16, execution, [&](Index first, Index last, int) {
+    for (float& value : light.subspan(first, last - first)) {
+      value = value > 0 ? sign * std::log(value) : std::numeric_limits<float>::quiet_NaN();
+    }
+  });
+}
+
 }  // namespace
 
 QuadTree::QuadTree(const Image& image, const QuadTreeOptions& options, const Execution& execution) {
@@ -65,6 +75,7 @@ QuadTree::QuadTree(const Image& image, const QuadTreeOptions& options, const Exe
   const bool some_left_out = recover_light(image, options, {light, image.shape},
                                            {left_out.data(), image.shape}, execution);
   grow(light, levels_, options, execution);
+  if (options.logarithm) take_logarithm({light, light + size}, options.negate, execution);
   if (!some_left_out) return;
   grow(left_out.data(), levels_, options, execution);
   for (Index i = 0; i < size; ++i) {

@@ -63,7 +63,8 @@ Size best_size(Neighbourhood& neighbourhood, double log_sharpness, double z, dou
     }
     if (!sure) stride = std::min(stride, -precision);
     if ((sure && std::min(std::abs(stride), high - low) < precision) || trial == kMostTrials) {
-      const double score = std::log(count[0]) - offset + dims / 2 * log_sharpness;
+      const double score =
+          std::log(count[0]) + neighbourhood.penalty() - offset + dims / 2 * log_sharpness;
       return {log_sharpness, sure ? score : -kInfinity, sums};
     }
     log_sharpness += stride;

@@ -108,6 +108,7 @@ Samples<T>::Samples(std::span<const View<const T>> pieces) {
   starts.reserve(rows);
   for (const View<const T>& piece : pieces) {
     for (Index row = 0; row < piece.rows; ++row) starts.push_back(piece.row(row));
+    piece_of.resize(starts.size(), static_cast<std::int32_t>(&piece - pieces.data()));
   }
 }
 

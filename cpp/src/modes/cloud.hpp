@@ -1,6 +1,7 @@
 // Samples as mean shift holds them: centred, scaled, shuffled, and in panels.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -23,6 +24,7 @@ struct Samples {
   Index rows = 0;
   Index columns = 0;
   List<const T*> starts;
+  List<std::int32_t> piece_of;  // By row.
 };
 
 // Samples in panels (see `kPanelWidth`). An entry is a sample's position in the cloud, and its row

@@ -21,6 +21,7 @@ constexpr Index kMostKept = Index{1} << 25;
 
 void check(const ModeOptions& options) {
   require_within("shrinkage", options.shrinkage, 0, 1);
+  require_within("the largest share", options.largest_share, 0, 1);
   require(options.starts >= 1, "starts must be at least 1");
   require(options.tolerance > 0, "tolerance must be positive");
   require(options.max_iterations >= 1, "max_iterations must be at least 1");
@@ -78,7 +79,7 @@ Mode search(const Samples<T>& samples, const ModeOptions& options, const Executi
           " samples (twice the pessimism squared), but there are ", samples.rows);
 
   Cloud cloud;
-  Neighbourhood neighbourhood;
+  Neighbourhood neighbourhood(samples.piece_of, options.largest_share);
   const Frame frame = load_cloud(samples, metric.axis_weights, cloud, execution);
   const Index spanned = spanned_dimensions(cloud, execution);
 

@@ -20,11 +20,18 @@ inline constexpr Index kWhiteningBlock = 16;
 inline constexpr Index kStagedPanels = 8;
 inline constexpr Index kStagedStride = kStagedPanels * kPanelWidth + 16;
 
-// With u the exponent, w = exp(−u), and m the number of samples that each one stands for:
+// With u = rate (distance − nearest), w the weight, and m the number of samples that each one
+// stands for:
 struct WeightSums {
   double linear[3];   // Σ m uᵏ w, for k = 0, 1, 2.
   double squared[3];  // Σ m uᵏ w².
   double thinned;     // Σ m (m − 1) w²: the variance that thinning adds to Σ m w.
+};
+
+// For each sample, the least distance in its piece, and its piece's penalty.
+struct PieceOffsets {
+  const float* nearests;
+  const float* penalties;
 };
 
 template <Simd>
@@ -55,8 +62,10 @@ struct ModeKernels {
   static float smallest(const float* values, Index count);
 
   // weights = m exp(−rate (distances − nearest)). `count` is a multiple of the panel width.
-  static WeightSums weigh(const float* distances, const float* multiplicities, Index count,
-                          float nearest, float rate, float* weights);
+  // If `offsets` has any nearests, the exponent is rate (distances − nearests) + penalties instead.
+  static WeightSums weigh(const float* distances, const float* multiplicities,
+                          const PieceOffsets& offsets, Index count, float nearest, float rate,
+                          float* weights);
 
   // Σ min(values, ceiling).
   static double capped_sum(const float* values, Index count, float ceiling);

@@ -18,6 +18,9 @@ constexpr Index kGroup = 16;
 // Beyond this exponent a weight is nothing, and its square is still a normal float.
 constexpr float kLargestExponent = 40;
 
+// Keeps the powers of u finite, where the weight is nothing.
+constexpr float kLargestReach = 1e4F;
+
 // Float partial sums are moved into doubles this often.
 constexpr Index kSumLength = 4096;
 
@@ -235,7 +238,8 @@ float ModeKernels<level>::smallest(const float* values, Index count) {
 
 template <Simd level>
 WeightSums ModeKernels<level>::weigh(const float* distances, const float* multiplicities,
-                                     Index count, float nearest, float rate, float* weights) {
+                                     const PieceOffsets& offsets, Index count, float nearest,
+                                     float rate, float* weights) {
   WeightSums sums{};
   for (Index first = 0; first < count; first += kSumLength) {
     Floats linear[3] = {Floats(0.0F), Floats(0.0F), Floats(0.0F)};
@@ -243,16 +247,20 @@ WeightSums ModeKernels<level>::weigh(const float* distances, const float* multip
     Floats thinned(0.0F);
     const Index end = first + kSumLength < count ? first + kSumLength : count;
     for (Index i = first; i < end; i += kLanes) {
-      const Floats exponent = xsimd::min(Floats(rate) * (load(distances + i) - Floats(nearest)),
-                                         Floats(kLargestExponent));
-      const Floats weight = xsimd::exp(-exponent);
+      const Floats distance = load(distances + i);
+      const Floats reach = xsimd::min((distance - nearest) * rate, Floats(kLargestReach));
+      const Floats exponent =
+          offsets.nearests == nullptr
+              ? reach
+              : (distance - load(offsets.nearests + i)) * rate + load(offsets.penalties + i);
+      const Floats weight = xsimd::exp(-xsimd::min(exponent, Floats(kLargestExponent)));
       Floats term = weight * load(multiplicities + i);
       store(weights + i, term);
       thinned = xsimd::fma(term, term - weight, thinned);
       for (int k = 0; k < 3; ++k) {
         linear[k] += term;
         squared[k] = xsimd::fma(term, weight, squared[k]);
-        term *= exponent;
+        term *= reach;
       }
     }
     for (int k = 0; k < 3; ++k) {

@@ -1,9 +1,11 @@
 #include "modes/neighbourhood.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
 
+#include "modes/shares.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/random.hpp"
 
@@ -30,6 +32,9 @@ Index panels_per_part(Index panels, Index dims) {
 }
 
 }  // namespace
+
+Neighbourhood::Neighbourhood(std::span<const std::int32_t> piece_of, double largest_share)
+    : piece_of_(piece_of), largest_share_(largest_share), piece_nearests_(piece_of.back() + 1) {}
 
 void Neighbourhood::attach(const Cloud& cloud) {
   cloud_ = &cloud;
@@ -99,14 +104,66 @@ void Neighbourhood::measure(const Aperture& aperture, const Execution& execution
     }
   });
   dispatch<ModeKernels>([&](auto k) { nearest_ = k.smallest(distances_.data(), entries()); });
+  if (limited()) find_nearest_of_pieces();
+}
+
+void Neighbourhood::find_nearest_of_pieces() {
+  pieces_.assign(entries(), 0);
+  std::ranges::fill(piece_nearests_, std::numeric_limits<float>::max());
+  for (Index p = 0; p < std::ssize(panels_); ++p) {
+    for (Index entry = p * kPanelWidth, end = entry + used_[p]; entry < end; ++entry) {
+      const std::int32_t piece = pieces_[entry] = piece_of_[cloud_->rows()[origins_[entry]]];
+      piece_nearests_[piece] = std::min(piece_nearests_[piece], distances_[entry]);
+    }
+  }
+  nearests_.resize(entries());
+  for (Index entry = 0; entry < entries(); ++entry) {
+    nearests_[entry] = piece_nearests_[pieces_[entry]];
+  }
+}
+
+// Weighs each piece on its own, and then sets the penalties that give each its limited share.
+void Neighbourhood::penalise_pieces(float rate) {
+  penalties_.assign(entries(), 0);
+  weigh_at(rate);
+  const Index count = std::ssize(piece_nearests_);
+  List<double> own_weights(count, 0);
+  for (Index p = 0; p < std::ssize(panels_); ++p) {
+    for (Index entry = p * kPanelWidth, end = entry + used_[p]; entry < end; ++entry) {
+      own_weights[pieces_[entry]] += weights_[entry];
+    }
+  }
+  const auto handicap = [&](Index i) { return double{rate} * (piece_nearests_[i] - nearest_); };
+  List<double> logs(count);
+  List<double> shares(count);
+  for (Index i = 0; i < count; ++i) logs[i] = std::log(own_weights[i]) - handicap(i);
+  limit_shares(logs, largest_share_, shares);
+
+  // The least penalty is made 0, which keeps the weights within float32.
+  constexpr double kWeightless = 1e3;
+  for (Index i = 0; i < count; ++i) {
+    logs[i] = shares[i] > 0 ? std::log(own_weights[i]) - std::log(shares[i]) : kWeightless;
+  }
+  const double least = std::ranges::min(logs);
+  penalty_ = 0;
+  for (Index i = 0; i < count; ++i) penalty_ += shares[i] * (logs[i] - least - handicap(i));
+  for (Index entry = 0; entry < entries(); ++entry) {
+    penalties_[entry] = static_cast<float>(logs[pieces_[entry]] - least);
+  }
+}
+
+WeightSums Neighbourhood::weigh_at(float rate) {
+  const PieceOffsets offsets{limited() ? nearests_.data() : nullptr, penalties_.data()};
+  return dispatch<ModeKernels>([&](auto k) {
+    return k.weigh(distances_.data(), multiplicities_.data(), offsets, entries(), nearest_, rate,
+                   weights_.data());
+  });
 }
 
 WeightSums Neighbourhood::weigh(double sharpness) {
   const auto rate = static_cast<float>(sharpness / 2);
-  return dispatch<ModeKernels>([&](auto k) {
-    return k.weigh(distances_.data(), multiplicities_.data(), entries(), nearest_, rate,
-                   weights_.data());
-  });
+  if (limited()) penalise_pieces(rate);
+  return weigh_at(rate);
 }
 
 void Neighbourhood::thin(float least) {

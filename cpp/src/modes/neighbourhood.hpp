@@ -1,6 +1,8 @@
 // The samples that can matter to an aperture, with their distances and weights.
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <vector>
 
 #include "modes/aperture.hpp"
@@ -16,6 +18,10 @@ namespace striate {
 // over and run away with the weight. So each is measured as if it had counted once.
 class Neighbourhood {
  public:
+  // `piece_of` has the piece of each of the caller's rows, in rising order. No piece will have more
+  // than `largest_share` of the weight.
+  Neighbourhood(std::span<const std::int32_t> piece_of, double largest_share);
+
   // Starts empty.
   void attach(const Cloud& cloud);
 
@@ -28,7 +34,8 @@ class Neighbourhood {
   // Finds each sample's squared distance from the aperture.
   void measure(const Aperture& aperture, const Execution& execution);
 
-  // Sets w = exp(−sharpness (distance − nearest) / 2).
+  // Sets w = exp(−sharpness (distance − nearest) / 2), times a factor for each piece that keeps its
+  // share within the limit.
   WeightSums weigh(double sharpness);
 
   // Thins the samples lighter than `least` until the survivors weigh that, if enough would go to
@@ -45,12 +52,23 @@ class Neighbourhood {
 
   [[nodiscard]] Index admitted() const { return admitted_; }
   [[nodiscard]] double nearest() const { return nearest_; }
+  // What those factors have taken off the log of the weights: −Σ share × log factor.
+  [[nodiscard]] double penalty() const { return penalty_; }
 
  private:
+  [[nodiscard]] bool limited() const { return largest_share_ < 1; }
+  void find_nearest_of_pieces();
+  void penalise_pieces(float rate);
+  WeightSums weigh_at(float rate);
   void clear_panels();
   void resize_entries(Index kept);
   void append(const Cloud& cloud, Index first, Index end);
   [[nodiscard]] Index entries() const { return std::ssize(panels_) * kPanelWidth; }
+
+  std::span<const std::int32_t> piece_of_;
+  double largest_share_;
+  double penalty_ = 0;
+  List<float> piece_nearests_;
 
   const Cloud* cloud_ = nullptr;
   Index admitted_ = 0;
@@ -71,6 +89,11 @@ class Neighbourhood {
   List<float> excess_;  // Its share of the last moments, beyond that of one sample.
   Buffer<float> distances_;
   Buffer<float> weights_;
+  // Only if shares are limited: its piece, the least distance in that, and what is added to its
+  // exponent. Weights start from each piece's own nearest sample, as one may be e¹⁰⁰ times denser.
+  List<std::int32_t> pieces_;
+  List<float> nearests_;
+  List<float> penalties_;
 
   Buffer<Index> chosen_;
   Buffer<float> staged_;

@@ -17,6 +17,7 @@ def find(
     metric: NDArray[np.float64],
     tolerance: float,
     max_iterations: int,
+    largest_share: float,
     threads: int,
     /,
 ) -> tuple[

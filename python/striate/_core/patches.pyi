@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,17 @@ _Basis: TypeAlias = tuple[_Floats, _Floats, _Floats, int]
 _Cells: TypeAlias = tuple[list[int], list[list[float]], list[list[float]]]
 
 MAX_CELLS: int
+SHAPE_TABLE: tuple[int, int, int]
 
+def shape_classes(
+    images: NDArray[Any],
+    sigma: float,
+    table: NDArray[np.uint8],
+    flatness: float,
+    out: NDArray[np.uint8],
+    threads: int,
+    /,
+) -> None: ...
 def fit_cells(jets: _Floats, grid: Sequence[int], threads: int, /) -> _Cells: ...
 def classify(
     jets: _Floats, cells: _Cells | None, threads: int, /

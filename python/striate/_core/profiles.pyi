@@ -20,9 +20,11 @@ def quad_tree(
     negate: bool,
     keep_clipped: bool,
     seed: int,
+    logarithm: bool,
     threads: int,
     /,
 ) -> list[NDArray[np.float32]]: ...
+def srgb_luminance(images: NDArray[Any], out: NDArray[np.float32], threads: int, /) -> None: ...
 def sample(
     levels: Sequence[NDArray[np.float32]],
     given: bool,

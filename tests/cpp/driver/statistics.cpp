@@ -77,6 +77,7 @@ void climb(Trial& trial) {
   options.shrinkage = trial.real(0, 1);
   options.starts = trial.integer(1, 3);
   options.max_iterations = 20;
+  if (trial.one_in(2)) options.largest_share = trial.real(0, 1);
   const Shape shape{
       samples_needed(options.pessimism) + trial.between(0, trial.one_in(8) ? 9000 : 300),
       trial.shape(1, 20).columns};

@@ -108,6 +108,20 @@ SCENARIO_OF(patches) {
   clear_after(counts.usable, out.frames);
 }
 
+SCENARIO_OF(shape_classes) {
+  const Image image = trial.image(trial.shape(), true);
+  std::vector<std::uint8_t> table(kShapeTable[0] * kShapeTable[1] * kShapeTable[2]);
+  for (Index i = 0; i < std::ssize(table); ++i) table[i] = static_cast<std::uint8_t>(1 + i % 7);
+  const double sigma = trial.real(0.5, 5);
+  const double flatness = trial.one_in(2) ? 0 : 0.05;
+  const auto labels = trial.outputs<std::uint8_t>(1, image.shape);
+  trial.call(Heap::untouched, [&](const Execution& how) {
+    shape_classes({&image, 1}, sigma, table, flatness, labels, how);
+  });
+  const auto light = trial.output<float>(image.shape);
+  trial.call(Heap::used, [&](const Execution& how) { srgb_luminance(image, light, how); });
+}
+
 SCENARIO_OF(leaves) {
   std::vector<Leaf> leaves(trial.between(0, 40));
   for (Leaf& leaf : leaves) {

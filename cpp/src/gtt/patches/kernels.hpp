@@ -24,12 +24,23 @@ struct PaddedBasis {
   const float* projection;
 };
 
+// A pixel is flat if its strength is at most gain × level + offset. Otherwise `table` has its
+// label.
+struct ShapeRule {
+  const std::uint8_t* table;
+  float gain;
+  float offset;
+};
+
 template <Simd>
 struct PatchKernels {
   static void measure(const PaddedBasis& basis, PlacedPatch& patch);
   // Writes the coordinates of each patch that has a row.
   static void project(const PaddedBasis& basis, const PlacedPatch* patches, Index count,
                       View<float> out);
+  // Labels `count` pixels, from rows of L, Lx, Ly, Lxx, Lxy and Lyy.
+  static void label(const ShapeRule& rule, const float* const* terms, Index count,
+                    std::uint8_t* labels);
 };
 
 }  // namespace striate

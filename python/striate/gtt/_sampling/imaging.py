@@ -26,6 +26,7 @@ class Imaging:
     negate: bool = False
     keep_clipped: bool = False
     white: float | None = None
+    log: bool = False
 
     def __post_init__(self) -> None:
         # Trying the options on one pixel refuses any that are out of range.
@@ -74,7 +75,7 @@ class Imaging:
     def _tree(
         self, light: Light, levels: int, seed: int, threads: int | None
     ) -> list[NDArray[np.float32]]:
-        options = (self.point_spread, self.blur, self.negate, self.keep_clipped, seed)
+        options = (self.point_spread, self.blur, self.negate, self.keep_clipped, seed, self.log)
         srgb = light.encoding == "srgb"
         pixels, missing = _split_missing(light.pixels)
         return _profiles.quad_tree(pixels, missing, srgb, levels, *options, thread_count(threads))
