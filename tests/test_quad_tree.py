@@ -8,7 +8,8 @@ from striate.gtt._sampling.sources import Picture
 
 
 def tree(content, seed=0, threads=1, **imaging):
-    return Imaging(**imaging).quad_tree(Picture("picture", content), seed, threads=threads)
+    grown = Imaging(**imaging).quad_tree(Picture("picture", content), seed, threads=threads)
+    return getattr(grown, "levels", grown)
 
 
 def unit(values):

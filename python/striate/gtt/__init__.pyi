@@ -20,4 +20,6 @@ from ._report.folder import cautions as cautions
 from ._report.folder import report_files as report_files
 from ._report.folder import write_report as write_report
 from ._sampling.dead_leaves import dead_leaves as dead_leaves
+from ._sampling.sampler import ProfileSample as ProfileSample
+from ._sampling.sampler import sample_profiles as sample_profiles
 from .black import apodized_distance as apodized_distance

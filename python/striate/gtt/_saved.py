@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from typing import Any, ClassVar, Self
 
 from striate import io
@@ -29,7 +29,9 @@ class Saved:
         try:
             saved.update({name: tuple(saved[name].tolist()) for name in cls._TUPLES})
             saved.update(cls._decoded(saved))
-            return cls(*(saved[field.name] for field in fields(cls)))
+            # Fields with a default came after version 1, and the default is what that meant.
+            known = (f.name for f in fields(cls) if f.name in saved or f.default is MISSING)
+            return cls(**{name: saved[name] for name in known})
         except KeyError as missing:
             raise ValueError(f"{path} is damaged: it has no {missing}") from None
 

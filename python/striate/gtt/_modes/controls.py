@@ -16,6 +16,7 @@ from striate.gtt._sampling.profiles import NOISE_ICONS
 from striate.gtt._sampling.sources import Source
 
 _BLURS = (0.8, 1.4, 2.0, 2.6)  # Pixels.
+_BLUR_RESAMPLES = 6
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,7 +26,8 @@ class Controls:
     Attributes
     ----------
     studies : dict of ProfileStudy
-        By name: "gaussian", "brownian", "finest", "coarser", "flattish", and "blur 0.8" and so on.
+        By name: "gaussian", "brownian", "finest", "coarser", "log", "flattish", "blur 0.8" and so
+        on, and the name of the other method: "published" or "robust".
     failures : dict of str
         Why any of them could not be run, such as images too small for the coarser levels.
     """
@@ -50,7 +52,7 @@ def run_controls(
     executor: Executor | None = None,
     threads: int | None = None,
 ) -> Controls:
-    """Repeat a second-order study once on each noise, and once with each of seven changes.
+    """Repeat a second-order study once on each noise, and once with each of nine changes.
 
     Parameters
     ----------
@@ -67,17 +69,19 @@ def run_controls(
     imaging = settings.pop("imaging")
     settings.update(repeats=1, resamples=0, progress=progress, executor=executor, threads=threads)
     on_images = {**settings, **imaging, "source": source}
+    other = "published" if study.settings.method == "robust" else "robust"
+    # Figure 11 has intervals, so the blurred studies are resampled too.
+    blurred = {**on_images, "resamples": min(study.settings.resamples, _BLUR_RESAMPLES)}
     plans: dict[str, dict[str, Any]] = {
         **{
-            name: {**settings, "source": name, "levels": "all", "subset": None}
+            name: {**settings, "source": name, "levels": None, "subset": None}
             for name in NOISE_ICONS
         },
         **{name: {**on_images, "levels": name} for name in ("finest", "coarser")},
+        other: {**on_images, "method": other, "levels": None, "pessimism": None},
+        "log": {**on_images, "log": True},
         "flattish": {**on_images, "subset": "flattish"},
-        **{
-            f"blur {blur}": {**on_images, "blur": np.hypot(imaging["blur"], blur)}
-            for blur in _BLURS
-        },
+        **{f"blur {blur}": {**blurred, "blur": np.hypot(imaging["blur"], blur)} for blur in _BLURS},
     }
     controls = Controls({}, {})
     for name, plan in plans.items():

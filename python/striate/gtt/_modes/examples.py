@@ -58,9 +58,10 @@ def surroundings(
 ) -> tuple[NDArray[np.uint8], NDArray[np.uint8], int]:
     """Return the patch, overview and reduction of the example at a place in a picture."""
     picture, place, settings = request
-    tree = replace(settings.imaging, keep_clipped=True).quad_tree(picture, 0, levels=12)
-    if isinstance(tree, Fault):
-        raise ValueError(tree.message)
+    grown = replace(settings.imaging, keep_clipped=True, log=False).quad_tree(picture, 0, levels=12)
+    if isinstance(grown, Fault):
+        raise ValueError(grown.message)
+    tree = grown.levels
     level = round(np.log2(np.hypot(*place[2:])))
     x, y = np.rint(place[:2] / 2**level).astype(int)
     (top, left), (bottom, right) = np.add.outer([-_PATCH_RADIUS, _PATCH_RADIUS + 1], [y, x])

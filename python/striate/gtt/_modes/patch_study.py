@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from striate import bif
-from striate.gtt._modes.resampling import FEW_IMAGES
-from striate.gtt._modes.study import Study, rms_scatter
+from striate.gtt._modes.resampling import FEW_IMAGES, margin
+from striate.gtt._modes.study import Study, linear_fit, rms_scatter
 from striate.gtt._sampling.disk import APERTURE, FILTERS, TERMS, as_samples, as_squares
 from striate.gtt._sampling.jet_shapes import bif_labels, canonical_jets
 from striate.gtt.black import apodized_distance
@@ -36,6 +36,8 @@ class PatchStudy(Study):
     patches : ndarray, (repeats, cells, 19, 19)
         The most likely patch in each cell, with NaN outside its disk. Its jet is that of the
         cell's centre, with level 0, length 1, and the gradient along +x.
+    resampled : ndarray, (resamples, cells, 19, 19)
+        The modes of random halves of the images. NaN where a half had too few patches.
     effective_images : ndarray, (repeats, cells)
         How many images each mode rests on. Each patch of noise counts as an image.
     leading_images : ndarray, (repeats, cells)
@@ -50,6 +52,10 @@ class PatchStudy(Study):
         The patches read in all repeats. Those not in `counts` were clipped or flat.
     images, skipped : tuple of str
         The names of the images used, and why any others were not.
+    encoding : str
+        "srgb" if all the images were, "linear" if all were 8-bit and linear, and otherwise empty.
+    method, log
+        As given to `ml_patches`.
     """
 
     order: int
@@ -57,14 +63,27 @@ class PatchStudy(Study):
     shapes: NDArray[np.float64]
     patches: NDArray[np.float64]
     bif_shares: NDArray[np.float64]
+    resampled: NDArray[np.float64]
+    method: str = "published"
+    log: bool = False
 
-    _FORMAT = ("patch study", 1)
+    _FORMAT = ("patch study", 2)
     _TUPLES = ("grid", "images", "skipped")
 
     @property
     def mean(self) -> NDArray[np.float64]:
         """The mean of the repeats, (cells, 19, 19)."""
         return np.asarray(self.patches.mean(axis=0))
+
+    @property
+    def margin(self) -> NDArray[np.float64]:
+        """Half-widths of 95% intervals about `mean`, from resampling whole images; else NaN."""
+        return margin(self.mean, self.resampled, len(self.images))
+
+    @property
+    def null(self) -> NDArray[np.float64]:
+        """The nearest modes that a Gaussian process could have: those linear in the jet."""
+        return as_squares(linear_fit(canonical_jets(self.shapes), as_samples(self.mean)))
 
     @property
     def variance_icons(self) -> NDArray[np.float64]:
@@ -117,3 +136,7 @@ class PatchStudy(Study):
             self.effective_images.mean(axis=0).reshape(self.grid),
             FEW_IMAGES,
         )
+
+    @classmethod
+    def _decoded(cls, saved: dict[str, Any]) -> dict[str, Any]:
+        return {"resampled": saved["patches"][:0]} if saved["format_version"] == 1 else {}

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from striate.gtt._modes.examples import Example
 from striate.gtt._modes.resampling import FEW_IMAGES, margin
-from striate.gtt._modes.study import Study, rms_scatter
+from striate.gtt._modes.study import Study, linear_fit, rms_scatter
 from striate.gtt._sampling.settings import Settings
 from striate.gtt.black import apodized_distance
-from striate.gtt.geometry import SCALED_POSITIONS
+from striate.gtt.geometry import SCALED_POSITIONS, canonical_jet
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -46,6 +46,8 @@ class ProfileStudy(Study):
         The profiles read in all repeats, and those dropped for each reason.
     images, skipped : tuple of str
         The names of the images used, and why any others were not.
+    encoding : str
+        "srgb" if all the images were, "linear" if all were 8-bit and linear, and otherwise empty.
     examples : tuple of Example
         The real profiles nearest to the first, middle and last bins' modes.
     settings : Settings
@@ -62,7 +64,7 @@ class ProfileStudy(Study):
     examples: tuple[Example, ...]
     settings: Settings
 
-    _FORMAT = ("profile study", 1)
+    _FORMAT = ("profile study", 2)
     _TUPLES = ("images", "skipped")
 
     @property
@@ -74,6 +76,11 @@ class ProfileStudy(Study):
     def margin(self) -> NDArray[np.float64]:
         """Half-widths of 95% intervals about `mean`, from resampling whole images; else NaN."""
         return margin(self.mean, self.resampled, len(self.images))
+
+    @property
+    def null(self) -> NDArray[np.float64]:
+        """The nearest modes that a Gaussian process could have: cos θ · p₁ + sin θ · p₂."""
+        return linear_fit(canonical_jet(self.phases), self.mean)
 
     @property
     def scatter(self) -> float:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import operator
 from concurrent.futures import Executor
 from functools import partial
-from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,19 +17,23 @@ from striate._light import Encoding
 from striate._memory import require_memory
 from striate.gtt._modes.examples import Example, surroundings
 from striate.gtt._modes.profile_study import ProfileStudy
-from striate.gtt._modes.resampling import FEWEST_TO_RESAMPLE, random_halves
-from striate.gtt._modes.search import BinMode, BinSearch, gather, support
-from striate.gtt._sampling.imaging import Imaging
-from striate.gtt._sampling.profiles import NOISE_ICONS, Draw, Request, draw_profiles, judge
+from striate.gtt._modes.resampling import random_halves
+from striate.gtt._modes.search import BinMode, BinSearch, gather, gather_halves, support
+from striate.gtt._sampling.estimator import Levels, Method, chosen_levels, chosen_pessimism
+from striate.gtt._sampling.imaging import Imaging, common_encoding
+from striate.gtt._sampling.profiles import (
+    Draw,
+    Origins,
+    profile_origins,
+    sample_repeat,
+    sample_usable,
+)
 from striate.gtt._sampling.runner import MODES_IN_FLIGHT, Runner, stages
-from striate.gtt._sampling.settings import Settings, black_space
-from striate.gtt._sampling.sources import Fault, Picture, Source, report_faults
+from striate.gtt._sampling.settings import Settings, bin_count, black_space
+from striate.gtt._sampling.sources import Fault, Picture, Source
 from striate.gtt.geometry import SIGMA, bin_phases, canonical_jet
 
-Origins = Sequence[Picture | str]
-
 _BYTES_PER_PROFILE = 300
-_NOISE_BATCH = 50_000
 _JETS_KEPT = 50_000
 
 
@@ -42,16 +45,18 @@ def ml_profiles(
     seed: int = 0,
     *,
     order: int = 2,
-    levels: Literal["all", "finest", "coarser"] = "all",
+    method: Method = "robust",
+    levels: Levels | None = None,
     subset: str | None = None,
     blur: float = 0.0,
     negate: bool = False,
+    log: bool = False,
     point_spread: float = _profiles.POINT_SPREAD,
     encoding: Encoding | None = None,
     white: float | None = None,
     keep_clipped: bool = False,
     resamples: int = 8,
-    pessimism: float = _mode.PESSIMISM,
+    pessimism: float | None = None,
     shrinkage: float = _mode.SHRINKAGE,
     progress: bool | None = None,
     executor: Executor | None = None,
@@ -76,8 +81,12 @@ def ml_profiles(
         The only source of randomness.
     order : {2, 1}
         Of the jet. The first-order study has a single bin, and needs twice the memory.
-    levels : {"all", "finest", "coarser"}
-        Of the five-level quad tree.
+    method : {"robust", "published"}
+        "robust" gives no image more than a sixteenth of a mode's weight, or twice an equal share
+        if there are under 32. "published" pools all profiles as the paper does, so that one
+        photograph can decide a mode.
+    levels : {"all", "finest", "coarser"}, optional
+        Of the five-level quad tree. By default the finest, or all for the published method.
     subset : {"light", "dark", "flattish", "steep"}, optional
         Keep that half of each image's profiles, or a quarter, as in ``"light steep"``. More are
         drawn, so that `count` remain.
@@ -85,6 +94,8 @@ def ml_profiles(
         A Gaussian σ in pixels, added to the images.
     negate : bool
         Exchange light and dark.
+    log : bool
+        Study the logarithm of the light.
     point_spread : float, default 0.8
         The camera's blur, as a Gaussian σ in pixels. The coarser levels are given the same.
     encoding : {"srgb", "linear"}, optional
@@ -96,8 +107,9 @@ def ml_profiles(
         Keep profiles that touch saturated pixels. By default they are dropped and counted.
     resamples : int
         Random halves of the images to repeat the study on, for intervals. It takes 4 images.
-    pessimism, shrinkage : float, default 5 and 0.3
-        As for `striate.find_mode`.
+    pessimism, shrinkage : float, optional
+        As for `striate.find_mode`. The robust method's pessimism rises with the count, from 5 to
+        about 16 at the default. The published one's is 5.
     progress : bool, optional
         Show a progress bar. By default, only on a terminal.
     executor : concurrent.futures.Executor, optional
@@ -114,23 +126,34 @@ def ml_profiles(
     >>> bool(gtt.apodized_distance(study.mean[16], gtt.icon(0, "roughness")) < 0.1)
     True
     """
-    noise = source if isinstance(source, str) and source in NOISE_ICONS else None
-    imaging = Imaging(encoding, point_spread, blur, negate, keep_clipped, white)
-    if noise and (imaging != Imaging() or levels != "all"):
-        raise ValueError(f"{noise} noise is not an image: it has no levels, blur or encoding")
     settings = Settings(
-        count, repeats, seed, order, levels, subset or "", resamples, pessimism, shrinkage, imaging
+        count=count,
+        repeats=repeats,
+        seed=seed,
+        order=order,
+        levels=chosen_levels(method, levels),
+        subset=subset or "",
+        resamples=resamples,
+        pessimism=chosen_pessimism(method, pessimism, count / bin_count(order)),
+        shrinkage=shrinkage,
+        imaging=Imaging(encoding, point_spread, blur, negate, keep_clipped, white, log),
+        method=method,
     )
+    if operator.index(count) < (fewest := 2 * settings.bins * settings.needed):
+        raise ValueError(
+            f"too few profiles: count is {count}, and at least {fewest} are needed for each bin "
+            f"to have {settings.needed}"
+        )
     copies = 2 if order == 1 else 1  # The mode finder copies a bin.
     require_memory(
         count * copies * _BYTES_PER_PROFILE, f"a study of {count} profiles", "lower the count"
     )
-    origins: Origins = [noise] * -(-count // _NOISE_BATCH) if noise else imaging.pictures(source)
+    origins = profile_origins(source, settings)
     # One repeat's profiles are nearly all of the memory, so repeats take turns in it.
     room = None if executor else np.empty((count, len(black_space(order).basis)), np.float32)
     with stages(2 * repeats, executor, threads, progress) as runner:
-        sample = partial(_sample, settings=settings, runner=runner, room=room)
-        origins, draws, skipped = _sample_usable(origins, sample, runner)
+        sample = partial(sample_repeat, settings=settings, runner=runner, room=room)
+        origins, draws, skipped = sample_usable(origins, sample, runner)
         done = []
         for repeat in range(repeats):
             draws = draws or _unchanged(sample(origins, repeat))
@@ -145,50 +168,7 @@ class _Repeat(NamedTuple):
     tally: NDArray[np.int64]  # Drawn, clipped and flat.
     jets: NDArray[np.float32]
     examples: tuple[Example, ...]
-
-
-def _sample(
-    origins: Origins,
-    repeat: int,
-    settings: Settings,
-    runner: Runner,
-    room: NDArray[np.float32] | None,
-) -> list[Draw | Fault]:
-    starts = np.arange(len(origins) + 1) * settings.count // len(origins)
-    threads = runner.share(len(origins))
-    requests = [
-        Request(
-            origin,
-            end - start,
-            (repeat, i),
-            settings,
-            threads,
-            None if room is None else room[start:end],
-        )
-        for i, (origin, (start, end)) in enumerate(
-            zip(origins, pairwise(starts.tolist()), strict=True)
-        )
-    ]
-    return runner.map(draw_profiles, requests, "sampling")
-
-
-def _sample_usable(
-    origins: Origins, sample: Callable[[Origins, int], list[Draw | Fault]], runner: Runner
-) -> tuple[Origins, list[Draw], list[Fault]]:
-    """Sample the first repeat. Unusable images are dropped, and the rest make up their share."""
-    faults: list[Fault] = []
-    given = len(origins)
-    while origins and not any(fault.unreadable for fault in faults):
-        draws = sample(origins, 0)
-        verdicts = [judge(origin, draw) for origin, draw in zip(origins, draws, strict=True)]
-        if not any(verdicts):
-            break
-        faults += filter(None, verdicts)
-        origins = [origin for origin, fault in zip(origins, verdicts, strict=True) if not fault]
-        draws.clear()
-        runner.add_stage()
-    report_faults(faults, given)
-    return origins, [draw for draw in draws if isinstance(draw, Draw)], faults
+    encoding: str
 
 
 def _unchanged(draws: list[Draw | Fault]) -> list[Draw]:
@@ -204,11 +184,17 @@ def _find_modes(
     tally = np.sum([(draw.drawn, draw.clipped, draw.flat) for draw in draws], axis=0)
     _require_enough(counts, tally, settings)
     pictures = [origin for origin in origins if isinstance(origin, Picture)]
-    resamples = settings.resamples if len(pictures) >= FEWEST_TO_RESAMPLE else 0
-    halves = random_halves(len(pictures), resamples, settings.seed)[repeat :: settings.repeats]
+    halves = random_halves(len(pictures), settings.resamples, settings.seed)
 
     threads = runner.share(min(settings.bins, MODES_IN_FLIGHT))
-    search = BinSearch(settings.pessimism, settings.shrinkage, threads, halves)
+    search = BinSearch(
+        settings.method,
+        len(pictures),
+        settings.pessimism,
+        settings.shrinkage,
+        threads,
+        halves[repeat :: settings.repeats],
+    )
     bins = [[draw.bin(k) for draw in draws] for k in range(settings.bins)]
     modes = runner.map(search, bins, "finding modes", MODES_IN_FLIGHT)
 
@@ -222,10 +208,16 @@ def _find_modes(
         surroundings, [(pictures[i], draws[i].place(k, row), settings) for k, i, row in nearest]
     )
     examples = tuple(
-        Example(k, i, draws[i].place(k, row), draws[i].profile(k, row, settings.order), *context)
+        Example(
+            k,
+            i,
+            draws[i].place(k, row),
+            draws[i].profiles(draws[i].starts[k] + row, settings.order),
+            *context,
+        )
         for (k, i, row), context in zip(nearest, contexts, strict=True)
     )
-    return _Repeat(modes, counts, tally, jets, examples)
+    return _Repeat(modes, counts, tally, jets, examples, common_encoding(d.encoding for d in draws))
 
 
 def _require_enough(
@@ -252,14 +244,13 @@ def _assemble(
     phases = bin_phases(settings.bins)
     jets = (canonical_jet(phases) * (1, 1, SIGMA))[:, : settings.order + 1]
     space = black_space(settings.order)
-    halves = [np.stack([mode.resampled for mode in repeat.modes], axis=1) for repeat in done]
     drawn, clipped, flat = np.sum([repeat.tally for repeat in done], axis=0).tolist()
     return ProfileStudy(
         phases=phases,
         profiles=space.restore(gather(modes, "location"), jets),
         leading_shares=np.where(bool(names), gather(modes, "leading_share"), np.nan),
         counts=np.array([repeat.counts for repeat in done]),
-        resampled=space.restore(np.concatenate(halves), jets),
+        resampled=space.restore(gather_halves(modes), jets),
         jets=done[0].jets,
         drawn=drawn,
         clipped=clipped,
@@ -267,5 +258,6 @@ def _assemble(
         skipped=tuple(fault.message for fault in skipped),
         examples=done[0].examples,
         settings=settings,
+        encoding=done[0].encoding,
         **support(modes, names),
     )

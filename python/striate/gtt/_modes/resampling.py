@@ -24,13 +24,14 @@ def effective_images(shares: ArrayLike) -> float:
 
 
 def random_halves(images: int, count: int, seed: int) -> list[NDArray[np.intp]]:
-    """Return `count` random halves of ``range(images)``.
+    """Return `count` random halves of ``range(images)``, or none if there are too few images.
 
     An estimate from half of the images strays from the whole collection's as far as that strays
     from the population's. Unlike the bootstrap, halving makes no duplicate profiles, which a mode
     finder would take for peaks.
     """
     rng = np.random.default_rng(seed)
+    count = count if images >= FEWEST_TO_RESAMPLE else 0
     return [np.sort(rng.permutation(images)[: images // 2]) for _ in range(count)]
 
 

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from striate._core import mode as _mode
 from striate.gtt._modes.resampling import effective_images
-from striate.mode import mode_of_pieces
+from striate.gtt._sampling.estimator import largest_share, regions_per_image
+from striate.mode import Mode, mode_of_pieces
 
 # Halves differ from one another by far more than this leaves undone.
 _HALF_TOLERANCE = 0.01
@@ -34,9 +35,11 @@ class BinMode(NamedTuple):
 class BinSearch:
     """Finds the mode of a bin's black coordinates, which come in one piece for each image.
 
-    `halves` has the sets of pieces to try on their own.
+    `images` is 0 for noise. `halves` has the sets of pieces to try on their own.
     """
 
+    method: str
+    images: int
     pessimism: float
     shrinkage: float
     threads: int
@@ -44,8 +47,7 @@ class BinSearch:
 
     def __call__(self, pieces: Sequence[NDArray[np.float32]]) -> BinMode:
         """Return the mode of all the pieces, and of each half that has enough samples."""
-        estimator = self.pessimism, self.shrinkage
-        mode = mode_of_pieces(pieces, *estimator, threads=self.threads)
+        mode = self._mode(pieces, _mode.TOLERANCE)
         starts = np.cumsum([0, *map(len, pieces)])
         shares = np.bincount(np.repeat(np.arange(len(pieces)), np.diff(starts)), mode.weights)
         heaviest = mode.weights.argmax()
@@ -55,9 +57,7 @@ class BinSearch:
         for half, location in zip(self.halves, resampled, strict=True):
             chosen = [pieces[index] for index in half]
             if sum(map(len, chosen)) >= _mode.samples_needed(self.pessimism):
-                location[:] = mode_of_pieces(
-                    chosen, *estimator, tolerance=_HALF_TOLERANCE, threads=self.threads
-                ).location
+                location[:] = self._mode(chosen, _HALF_TOLERANCE).location
         return BinMode(
             mode.location,
             mode.converged,
@@ -67,6 +67,26 @@ class BinSearch:
             float(shares.max()),
             (int(piece), int(heaviest - starts[piece])),
             resampled,
+        )
+
+    def _mode(self, pieces: Sequence[NDArray[np.float32]], tolerance: float) -> Mode:
+        regions = regions_per_image(self.method, self.images)
+        # A piece's rows run down its image, so a stretch of them is a horizontal strip.
+        groups = [group for piece in pieces for group in np.array_split(piece, regions)]
+        # The same fraction of the images must share a mode in a half as in the whole, and in a
+        # bin that only some of them reach.
+        share = largest_share(self.method, self.images) * max(self.images, 1) * regions
+        share /= sum(len(group) > 0 for group in groups)
+        # Further climbs start from the densest samples, which are those of single images.
+        starts = _mode.STARTS if self.method == "published" else 1
+        return mode_of_pieces(
+            groups,
+            self.pessimism,
+            self.shrinkage,
+            starts=starts,
+            tolerance=tolerance,
+            threads=self.threads,
+            largest_share=min(share, 1) if self.images else 1,
         )
 
 
@@ -83,3 +103,8 @@ def support(modes: Sequence[Sequence[BinMode]], images: Sequence[str]) -> dict[s
         "converged": gather(modes, "converged"),
         "images": tuple(images),
     }
+
+
+def gather_halves(modes: Sequence[Sequence[BinMode]]) -> NDArray[np.float64]:
+    """Return the modes of the halves of all repeats, as (halves, bins, coordinates)."""
+    return np.concatenate([np.stack([mode.resampled for mode in each], axis=1) for each in modes])

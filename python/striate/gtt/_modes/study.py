@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,7 @@ class Study(Saved):
     drawn: int
     images: tuple[str, ...]
     skipped: tuple[str, ...]
+    encoding: str = field(default="", kw_only=True)
 
     @property
     def fragile(self) -> NDArray[np.bool_]:
@@ -39,3 +40,12 @@ def rms_scatter(modes: NDArray[np.float64], distance: Callable[..., NDArray[np.f
     """Return the RMS distance between all pairs of repeats, or NaN if there is one repeat."""
     squares = [np.mean(distance(modes[i], modes[:i]) ** 2) * i for i in range(1, len(modes))]
     return float(np.sqrt(sum(squares) / sum(range(len(modes))))) if squares else np.nan
+
+
+def linear_fit(jets: NDArray[np.float64], modes: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return the least-squares fit to (..., bins, samples) modes that is linear in their jets.
+
+    Given its jet, a Gaussian process is Gaussian about a mean that is linear in that jet. So these
+    are the modes of the Gaussian process, of any spectrum, that is most like the data.
+    """
+    return np.asarray(jets @ (np.linalg.pinv(jets) @ modes))

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,22 @@ from striate._arrays import as_image, thread_count
 from striate._core import profiles as _profiles
 from striate._light import Encoding, Light, as_light
 from striate.gtt._sampling.sources import Fault, Picture, Source, list_pictures
+
+
+class QuadTree(NamedTuple):
+    """An image's levels of light, finest first.
+
+    `encoding` is how its values were taken, if that is more than deep values taken as linear.
+    """
+
+    levels: list[NDArray[np.float32]]
+    encoding: str = ""
+
+
+def common_encoding(encodings: Iterable[str]) -> str:
+    """Return the encoding of some quad trees if they all have the same, and otherwise none."""
+    distinct = set(encodings)
+    return distinct.pop() if len(distinct) == 1 else ""
 
 
 @dataclass(frozen=True)
@@ -48,7 +65,7 @@ class Imaging:
         smallest: int = 1,
         levels: int = _profiles.LEVELS,
         threads: int | None = 1,
-    ) -> list[NDArray[np.float32]] | Fault:
+    ) -> QuadTree | Fault:
         """Return the dequantised, linear levels of an image, with NaN where clipped or missing.
 
         A fault is returned, not raised, so that a study can report all of them at once.
@@ -62,7 +79,8 @@ class Imaging:
             needed = f"at least {smallest} x {smallest} pixels are needed"
             return Fault(f"{picture.name} is too small: it is {size}, and {needed}")
         try:
-            return self._tree(light, levels, seed, threads)
+            notable = light.encoding == "srgb" or light.pixels.dtype == np.uint8
+            return QuadTree(self._tree(light, levels, seed, threads), light.encoding * notable)
         except ValueError as error:
             return Fault(f"{picture.name}: {error}", unreadable=True)
 

@@ -15,26 +15,26 @@ from striate.gtt._sampling.imaging import Imaging
 from striate.gtt.black import MEASURES, BlackSpace
 from striate.gtt.geometry import APERTURE
 
-LEVELS = {
-    "all": range(_profiles.LEVELS),
-    "finest": range(1),
-    "coarser": range(1, _profiles.LEVELS),
-}
-"""The levels of the quad tree that each choice samples."""
-
 SUBSETS = ("dark", "light", "flattish", "steep")
 
 _MOST_REPEATS = 1000
 
 
-def check_shared(repeats: int, seed: int, shrinkage: float) -> None:
+def check_shared(repeats: int, resamples: int, seed: int, shrinkage: float) -> None:
     """Refuse, before any image is read, the bad arguments that all studies can be given."""
     if not 1 <= operator.index(repeats) <= _MOST_REPEATS:
         raise ValueError(f"repeats must be from 1 to {_MOST_REPEATS}")
+    if not 0 <= operator.index(resamples) <= _MOST_REPEATS:
+        raise ValueError(f"resamples must be from 0 to {_MOST_REPEATS}")
     if operator.index(seed) < 0:
         raise ValueError("seed must not be negative")
     if not 0 <= shrinkage <= 1:
         raise ValueError("shrinkage must be from 0 to 1")
+
+
+def bin_count(order: int) -> int:
+    """Return the number of phase bins. A first-order jet has one phase only."""
+    return _profiles.BINS if order == 2 else 1
 
 
 @cache
@@ -57,30 +57,22 @@ class Settings:
     pessimism: float
     shrinkage: float
     imaging: Imaging
+    method: str = "published"  # As in saved studies that name none.
 
     def __post_init__(self) -> None:
         if self.order not in (1, 2):
             raise ValueError(f"order must be 1 or 2, not {self.order}")
-        if self.levels not in LEVELS:
-            raise ValueError(f"levels must be one of {', '.join(LEVELS)}, not {self.levels!r}")
         if len(self.subset.split()) != np.abs(self.halves).sum():
             raise ValueError(
                 "subset must be 'dark' or 'light', 'flattish' or 'steep', or one of each as in "
                 f"'light steep', not {self.subset!r}"
             )
-        check_shared(self.repeats, self.seed, self.shrinkage)
-        if not 0 <= operator.index(self.resamples) <= _MOST_REPEATS:
-            raise ValueError(f"resamples must be from 0 to {_MOST_REPEATS}")
-        if operator.index(self.count) < 2 * self.bins * self.needed:
-            raise ValueError(
-                f"too few profiles: count is {self.count}, and at least "
-                f"{2 * self.bins * self.needed} are needed for each bin to have {self.needed}"
-            )
+        check_shared(self.repeats, self.resamples, self.seed, self.shrinkage)
 
     @property
     def bins(self) -> int:
-        """The number of phase bins. A first-order jet has one phase only."""
-        return _profiles.BINS if self.order == 2 else 1
+        """The number of phase bins."""
+        return bin_count(self.order)
 
     @property
     def needed(self) -> int:
