@@ -6,6 +6,7 @@ from harness import race, row, table
 import numpy as np
 from sklearn.cluster import MeanShift, estimate_bandwidth
 
+import paths  # noqa: F401
 from oracles.modes import numpy_mode
 from striate import find_mode
 

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import harness  # isort: skip
 import numpy as np
+from sklearn.metrics import adjusted_rand_score
 
-from jet_peers import fit_step
+import paths  # noqa: F401
+from oracles.jets import fit_step
 from striate import gtt
 from striate.gtt._report.patch_text import patch_report
 
@@ -18,11 +20,11 @@ def rms(values):
 
 
 def speed(source, name):
-    harness.table(f"A million second-order patches of {name}", "threads", "seconds", "peak GB")
+    harness.table(f"3 x a million second-order patches of {name}", "threads", "seconds", "peak GB")
     for threads in (1, 2):
         start = time.perf_counter()
         peak = harness.peak_gigabytes(
-            f"from striate import gtt; gtt.ml_patches({source!r}, repeats=1, threads={threads})"
+            f"from striate import gtt; gtt.ml_patches({source!r}, threads={threads})"
         )
         harness.row(threads, time.perf_counter() - start, peak)
 
@@ -39,17 +41,25 @@ def findings(folder):
     )
     sources = {"dead leaves": [gtt.dead_leaves(seed=seed) for seed in range(20)]}
     for name, source in {**sources, **({"van Hateren": folder} if folder else {})}.items():
-        study = gtt.ml_patches(source, 1, 200_000)
+        study = gtt.ml_patches(source, 1, 200_000, resamples=0)
         harness.row(
             name, *fit_step(study.mean[0]), study.straightness[0], study.effective_images.mean()
         )
     if folder:
-        study = gtt.ml_patches(folder)
-        leader = study.images[np.bincount(study.leading_images.ravel()).argmax()]
-        others = gtt.ml_patches([image for image in study.images if image != leader])
-        print(f"\n{patch_report(study, None)}\nWithout {leader}:\n\n{patch_report(others, None)}")
-        moved = study.distance(study.mean, others.mean)
-        print(f"The modes moved by a median {np.median(moved):.2f}, and at most {moved.max():.2f}.")
+        sources = {
+            "van Hateren": folder,
+            "OSIE": Path(folder).with_name("gaze") / "images",
+            **sources,
+        }
+        models = []
+        for name, source in sources.items():
+            brief = {} if source == folder else {"repeats": 1, "resamples": 0}
+            study = gtt.ml_patches(source, **brief)
+            models.append(gtt.fit_patch_classes(study))
+            print(f"\n{name}: {study}, scatter {study.scatter:.2f}\n")
+            print(patch_report(study, models[-1], gtt.class_evidence(study), figures=False))
+        agreement = adjusted_rand_score(models[0].table, models[1].table)
+        print(f"The classes of the two sets of photographs agree by {agreement:.2f}.")
 
 
 if __name__ == "__main__":

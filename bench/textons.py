@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+import paths  # noqa: F401
 from oracles.profile_study import numpy_repeat
 from striate import gtt, io
 
@@ -25,16 +26,16 @@ def collection(scratch):
 
 
 def main(folder):
-    paths = io.list_images(folder)
+    files = io.list_images(folder)
     # Repeats are alike, so the peer runs one. It gets its images already read.
-    images = [np.ascontiguousarray(io.read_pixels(path)) for path in paths]
+    images = [np.ascontiguousarray(io.read_pixels(path)) for path in files]
     peer = 3 * race(partial(numpy_repeat, images, 3_300_000, 0), seconds=0, rounds=1)[0]
 
-    table(f"3 x 3.3 million profiles from {len(paths)} images", "run", "seconds", "times NumPy")
+    table(f"3 x 3.3 million profiles from {len(files)} images", "run", "seconds", "times NumPy")
     row("NumPy, no intervals (3 x one repeat)", peer, "")
     runs = {
-        "Striate, no intervals": partial(
-            gtt.ml_profiles, folder, encoding="linear", resamples=0, threads=1
+        "Striate, published, no intervals": partial(
+            gtt.ml_profiles, folder, encoding="linear", method="published", resamples=0, threads=1
         ),
         "Striate, default": partial(gtt.ml_profiles, folder, encoding="linear", threads=1),
         "Striate, default, two threads": partial(

@@ -6,6 +6,7 @@ same classifier, with no tuning. Needs scikit-image and scikit-learn.
 """
 
 import time
+from functools import partial
 
 import numpy as np
 from scipy import ndimage
@@ -18,6 +19,7 @@ import striate
 from striate.bif import bif_columns
 
 TEXTURES = ("brick", "grass", "gravel", "immunohistochemistry", "hubble_deep_field", "moon")
+OTHER_PHOTOGRAPHS = ("astronaut", "camera", "chelsea", "coffee", "coins", "rocket")
 SIDE, WINDOW = 64, 96  # a window holds a patch at any rotation
 CHANGES = {
     "none": (),
@@ -65,6 +67,24 @@ def gtt_classes(stack):
     return histograms(np.ravel_multi_index(labels, (4,) * 4), 4**4)
 
 
+def patch_model(count):
+    """Six 2-D classes, from the most likely patches of photographs that are not in the test."""
+    photographs = [getattr(data, name)() for name in OTHER_PHOTOGRAPHS]
+    study = striate.gtt.ml_patches(
+        photographs, count=count, repeats=1, cells=(9, 4, 3), resamples=0, encoding="srgb"
+    )
+    return striate.gtt.fit_patch_classes(study)
+
+
+def patch_classes(stack, model):
+    """The six learned classes, jointly at four scales, as BIF columns have theirs."""
+    labels = np.array(
+        [striate.gtt.classify(stack, sigma, model, threads=1) for sigma in (1, 2, 4, 8)]
+    )
+    columns = np.ravel_multi_index(labels - 1, (6,) * 4, mode="clip")
+    return histograms(np.where(labels.all(axis=0), columns, 6**4), 6**4 + 1)[:, :-1]
+
+
 def basic_image_feature_columns(stack):
     return np.sqrt(bif_columns(stack, 1, threads=1) / SIDE**2)
 
@@ -97,13 +117,13 @@ FEATURES = {
 }
 
 
-def accuracies(count=150, seed=0):
+def accuracies(count=150, seed=0, features=FEATURES):
     """For each feature set: its accuracy under each change, and its milliseconds per patch."""
     rng = np.random.default_rng(seed)
     training, classes = patches(0, (), count, rng)
     tests = [patches(1, changes, count, rng) for changes in CHANGES.values()]
     results = {}
-    for name, describe in FEATURES.items():
+    for name, describe in features.items():
         start = time.perf_counter()
         described = describe(training)
         cost = 1e3 * (time.perf_counter() - start) / len(training)
@@ -114,7 +134,8 @@ def accuracies(count=150, seed=0):
 
 
 if __name__ == "__main__":
+    learned = {"2-D GTT classes": partial(patch_classes, model=patch_model(300_000))}
     print("| features |", " | ".join(CHANGES), "| ms per patch |")
     print("|---" * (len(CHANGES) + 2) + "|")
-    for name, (scores, cost) in accuracies().items():
+    for name, (scores, cost) in accuracies(features=FEATURES | learned).items():
         print(f"| {name} |", " | ".join(f"{score:.0%}" for score in scores), f"| {cost:.2f} |")

@@ -19,7 +19,8 @@ def main(folder="demo"):
     seconds = time.perf_counter() - start
     out = Path(folder, "textons")
     model = gtt.write_report(study, out)
-    print(f"{study} in {seconds:.1f} s\n{model}; see {out / 'report.md'}")
+    print(f"{study} in {seconds:.1f} s", *gtt.findings(study, model), sep="\n")
+    print(f"{model}; see {out / 'report.md'}")
 
 
 if __name__ == "__main__":

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter, map_coordinates
 
-from jet_peers import fit_step, numpy_bifs
+from oracles.jets import fit_step, numpy_bifs
 from striate import gtt, io, jet
 from striate._core import patches as core
 from striate.gtt._sampling import disk
 from striate.gtt._sampling import jet_shapes as shapes
 
-SMALL = {"count": 1500, "repeats": 1, "cells": (2, 1, 1)}
+SMALL = {"count": 1500, "repeats": 1, "cells": (2, 1, 1), "resamples": 0}
 
 
 @pytest.fixture(scope="module")
@@ -153,7 +153,7 @@ def test_white_noise_gives_the_variance_icons(order):
 def test_dead_leaves_give_a_straight_step_at_first_order():
     # Large leaves, since a small one's edge is not straight across a patch.
     leaves = [gtt.dead_leaves((256, 256), radii=(80, 300), seed=seed) for seed in range(6)]
-    study = gtt.ml_patches(leaves, 1, 30_000, repeats=1)
+    study = gtt.ml_patches(leaves, 1, 30_000, repeats=1, resamples=0)
     blur, shift, error = fit_step(study.mean[0])
     # The point spread and bilinear interpolation both blur. A first-order jet leaves a shift free.
     assert blur == pytest.approx(np.sqrt(0.8**2 + 1 / 6), abs=0.04 * disk.SIGMA)
@@ -199,7 +199,7 @@ def test_unusable_images_are_skipped_and_clipped_patches_dropped(leaves, tmp_pat
     [
         ({"order": 3}, "1 or 2"),
         ({"count": 100}, "at least 200"),
-        ({"cells": (3, 3)}, "3 positive counts"),
+        ({"cells": (3, 3, 0)}, "3 positive counts"),
         ({"repeats": 0}, "repeats"),
         ({"source": np.zeros((64, 64))}, "is flat"),
         ({"source": np.pad(np.eye(2), 400)}, "too few patches|is flat"),
@@ -213,7 +213,12 @@ def test_refusals_name_the_cause(arguments, message):
 def test_results_are_written_and_read_back(leaves, tmp_path):
     study = gtt.ml_patches(leaves[:2], **SMALL)
     gtt.write_report(study, tmp_path)
-    assert {path.name for path in tmp_path.glob("[!.]*")} == set(gtt.report_files(patches=True))
+    assert {path.name for path in tmp_path.glob("[!.]*")} == {
+        "patches.npz",
+        "patches.md",
+        "atlas.png",
+        "atlas.pdf",
+    }
     assert "2 of 2 modes rest on few images" in (tmp_path / "patches.md").read_text()
     for copy in (gtt.PatchStudy.load(tmp_path / "patches.npz"), pickle.loads(pickle.dumps(study))):
         np.testing.assert_equal(vars(copy), vars(study))
@@ -222,5 +227,6 @@ def test_results_are_written_and_read_back(leaves, tmp_path):
 def test_the_first_format_still_opens():
     study = gtt.PatchStudy.load(Path(__file__).parent / "data/patch-study-1.npz")
     assert (study.order, study.grid, study.drawn) == (2, (2, 1, 1), 1500)
+    assert study.method == "published" and np.isnan(study.margin).all()
     measured = disk.as_samples(study.mean) @ disk.FILTERS.T
     np.testing.assert_allclose(measured, shapes.canonical_jets(study.shapes), atol=1e-9)

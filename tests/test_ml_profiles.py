@@ -15,6 +15,7 @@ from scipy.stats import kstest
 
 from camera import save_jpeg
 from dask_cluster import cluster  # noqa: F401
+from oracles.noise import gaussian_noise
 from oracles.profile_study import MEASURES, canonical
 from striate import batch, gtt, io
 from striate.gtt._modes.resampling import margin, random_halves
@@ -40,8 +41,8 @@ def rms_distance(first, second):
     return np.sqrt(np.mean(gtt.apodized_distance(first, second) ** 2))
 
 
-def draw(study, image, count=20_000, threads=1, **changes):
-    settings = replace(study.settings, **changes)
+def draw(study, image, count=20_000, threads=1, levels="all", **changes):
+    settings = replace(study.settings, levels=levels, **changes)
     return draw_profiles(Request(Picture("image", image), count, (0, 0), settings, threads))
 
 
@@ -161,11 +162,65 @@ def test_one_photograph_that_makes_the_mode_is_exposed(leaves, rng):
         rng.normal(size=(256, 256)).cumsum(axis=0).cumsum(axis=1) + 30 * rng.normal(size=(256, 256))
         for _ in range(5)
     ]
-    study = gtt.ml_profiles([*rough, leaves[0]], 300_000, 1, resamples=8)
+    study = gtt.ml_profiles([*rough, leaves[0]], 300_000, 1, method="published", resamples=8)
     assert study.effective_images[0, 12] < 1.1 and study.leading_images[0, 12] == 5
     assert study.fragile[12]
     low, high = gtt.fit_templates(study).intervals["edge_blur"]
     assert high - low > 0.3
+
+
+def test_no_photograph_decides_a_robust_mode(leaves, rng):
+    rough = [gaussian_noise("1/f", 128, rng) for _ in range(39)]
+    options = {"count": 200_000, "repeats": 1, "resamples": 0}
+    plain, spiked = (gtt.ml_profiles(rough + extra, **options) for extra in ([], leaves[:1]))
+    pooled = gtt.ml_profiles(rough + leaves[:1], method="published", **options)
+    assert np.median(pooled.leading_shares) > 0.9
+    assert spiked.leading_shares.max() < 1 / 16 + 1e-4 and spiked.effective_images.min() > 15.9
+    assert rms_distance(spiked.mean, plain.mean) < rms_distance(pooled.mean, plain.mean) / 2
+
+
+def test_no_place_in_one_photograph_decides_a_robust_mode(rng):
+    image = gaussian_noise("1/f", 512, rng)
+    image = image / image.std()
+    image[:64, :64] = 20 * (np.arange(64) > 31)
+    options = {"count": 40_000, "repeats": 1, "order": 1, "levels": "finest"}
+    assert gtt.step_blur(gtt.ml_profiles([image], method="published", **options))[0] < 0.2
+    assert gtt.step_blur(gtt.ml_profiles([image], **options))[0] > 0.4
+
+
+def test_reducing_an_image_makes_its_sky_a_ramp(rng):
+    images = [gtt.dead_leaves((512, 512), noise=0, seed=seed) for seed in range(2)]
+    for image in images:
+        image[:256] = 0.4 + np.arange(256)[:, None] / 600
+        image += rng.normal(0, 0.01, image.shape)
+    options = {"count": 30_000, "repeats": 1, "order": 1}
+    assert gtt.step_blur(gtt.ml_profiles(images, levels="coarser", **options))[0] > 1.5
+    assert gtt.step_blur(gtt.ml_profiles(images, **options))[0] < 0.2
+
+
+def test_the_sampler_gives_canonical_profiles_from_their_places(leaves):
+    sample = gtt.sample_profiles(leaves[:2], 3000, seed=4)
+    assert sample.profiles.shape == (3000, 64) and set(sample.origins[:50]) == {0, 1}
+    np.testing.assert_allclose(sample.profiles @ FILTERS.T, canonical_jet(sample.phases), atol=1e-4)
+    x, y, dx, dy = sample.places.astype(float).T[..., None]
+    columns, rows = (
+        np.rint(c + d * POSITIONS).astype(int).clip(0, 255) for c, d in ((x, dx), (y, dy))
+    )
+    there = np.array(leaves[:2], float)[sample.origins[:, None], rows, columns]
+    there = (there - there @ FILTERS[:1].T) / np.hypot(*MEASURES[1:] @ there.T)[:, None]
+    assert np.percentile(gtt.apodized_distance(there, sample.profiles), 95) < 1e-3
+    assert (gtt.sample_profiles("brownian", 10).origins == -1).all()
+
+
+@pytest.mark.parametrize("negate", [False, True])
+def test_log_intensity_is_the_study_of_the_logarithm(leaves, negate):
+    image = leaves[0].astype(float)
+    logged = gtt.sample_profiles([50 * image], 2000, log=True, negate=negate)
+    expected = gtt.sample_profiles([np.log(image)], 2000, negate=negate)
+    # Sorted, since rounding may move a profile to the next bin.
+    np.testing.assert_allclose(np.sort(logged.phases), np.sort(expected.phases), atol=2e-3)
+    image[:, :128] = -image[:, :128]
+    assert gtt.sample_profiles([image], 2000, log=True).places[:, 0].min() > 127
 
 
 def test_like_images_share_the_mode(study):
@@ -195,7 +250,9 @@ def test_examples_lie_where_they_say(leaves):
 
 
 def test_van_hateren_images_have_the_three_classes(data):
-    model = gtt.fit_templates(gtt.ml_profiles(data / "vanhateren", resamples=0))
+    study = gtt.ml_profiles(data / "vanhateren", repeats=1, resamples=0)
+    model = gtt.fit_templates(study)
+    assert gtt.class_evidence(study).supported and np.median(study.effective_images) > 8
     np.testing.assert_allclose(model.transitions, (-0.97, 0.85), atol=0.3)
     assert model.weights[[0, 16, 32]].argmax(axis=1).tolist() == [0, 1, 2]
 
@@ -279,6 +336,7 @@ def test_unreadable_files_are_all_named(leaves, tmp_path):
         ("gaussian", {"blur": 1}, "not an image"),
         ("gaussian", {"order": 3}, "order"),
         ("gaussian", {"repeats": 0}, "repeats"),
+        ("gaussian", {"method": "best"}, "method"),
         ("gaussian", {"seed": -1}, "seed"),
         ("gaussian", {"subset": "light dark"}, "subset"),
         ("gaussian", {"pessimism": 0}, "pessimism"),
@@ -322,6 +380,7 @@ def test_studies_save_and_pickle(study, tmp_path):
 def test_format_1_still_opens():
     study = gtt.ProfileStudy.load(Path(__file__).parent / "data" / "profile-study-1.npz")
     assert study.settings.order == 1 and study.examples[0].profile.shape == (64,)
+    assert (study.settings.method, study.settings.levels) == ("published", "all")
     assert gtt.step_blur(study)[0] == pytest.approx(0.183, abs=0.005)
 
 

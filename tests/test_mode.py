@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy.optimize import brentq
 
 from oracles.modes import numpy_mode
 from striate import find_mode
@@ -228,3 +229,27 @@ def test_pieces_are_as_if_joined(rng):
     samples = rng.gamma(3, size=(3000, 4))
     mode = mode_of_pieces(np.split(samples, [0, 7, 7, 2000]), 5, 0.3)
     np.testing.assert_array_equal(mode.weights, find_mode(samples).weights)
+
+
+def test_a_limit_on_shares_keeps_one_piece_from_deciding(rng):
+    pieces = [rng.normal(0, 1, (2000, 20)) for _ in range(20)]
+    pieces[3][:400] = rng.normal(0.3, 1e-3, (400, 20))
+    assert mode_of_pieces(pieces, 5, 0.3).location == pytest.approx(0.3, abs=1e-3)
+    mode = mode_of_pieces(pieces, 10, 0.3, starts=1, largest_share=0.1)
+    assert mode.converged and np.abs(mode.location.mean()) < 0.1
+
+    # The weights are the Gaussian's, with the heaviest pieces scaled down to the limit.
+    offsets = np.array(pieces) - mode.location
+    gaussian = np.exp(-0.5 * ((offsets @ np.linalg.inv(mode.covariance)) * offsets).sum(axis=-1))
+    totals = gaussian.sum(axis=1)
+    unit = brentq(lambda u: np.minimum(totals / np.exp(u), 0.1).sum() - 1, -200, 50)
+    shares = mode.weights.reshape(20, -1).sum(axis=1)
+    assert shares.max() == pytest.approx(0.1, abs=1e-5) and shares.argmax() == 3
+    np.testing.assert_allclose(shares, np.minimum(totals / np.exp(unit), 0.1), rtol=0.1)
+
+
+@pytest.mark.parametrize("limit", [0, 0.2])
+def test_pieces_too_few_for_the_limit_share_equally(rng, limit):
+    pieces = [rng.normal(size=(count, 3)) for count in (3000, 0, 1000, 2000)]
+    weights = mode_of_pieces(pieces, 5, 0.3, largest_share=limit).weights
+    np.testing.assert_allclose(np.add.reduceat(weights, [0, 3000, 4000]), 1 / 3, atol=1e-4)

@@ -40,7 +40,7 @@ def test_the_whole_job(folder, tmp_path, capsys):
     model = gtt.TemplateModel.load(tmp_path / "model.npz")
     assert f"| edge blur | {model.edge_blur:.2f} |" in report
     assert "rest on few images" in report and "`é`.png ``" in report and "nan" not in report
-    assert all(f"({name})" in report for name in FILES if name.endswith(".png"))
+    assert all(f"({name})" in report for name in FILES if name.endswith((".png", ".pdf")))
     assert len(io.read_table(tmp_path / "bins.csv", ["phase"]).rows) == 33
 
     assert textons(folder, "--out", tmp_path, *QUICK) == 2
@@ -94,6 +94,14 @@ def test_a_file_that_cannot_be_used_has_a_reason(folder, tmp_path, capsys):
     assert "moth.nef" in capsys.readouterr().err
 
 
+def test_one_band_of_many_can_be_chosen(tmp_path):
+    bands = np.stack([gtt.dead_leaves((80, 80), seed=seed) for seed in range(5)], axis=-1)
+    tifffile.imwrite(tmp_path / "bands.tif", bands, photometric="minisblack", planarconfig="contig")
+    options = {"count": 500, "encoding": "linear"}
+    found = gtt.sample_profiles(tmp_path, channel=3, **options).profiles
+    np.testing.assert_array_equal(found, gtt.sample_profiles(bands[..., 3], **options).profiles)
+
+
 def test_declared_no_data_makes_no_edges(tmp_path):
     ramp = np.linspace(100, 200, 200, dtype=np.float32) + np.zeros((200, 1), np.float32)
     ramp[:, 90:110] = 0
@@ -104,7 +112,7 @@ def test_declared_no_data_makes_no_edges(tmp_path):
 
 def test_a_poor_fit_is_a_caution():
     study = gtt.ml_profiles("gaussian", 10_000, 1)
-    assert any("poorly" in note for note in gtt.cautions(study, gtt.fit_templates(study)))
+    assert any("poorly" in note for note in gtt.findings(study, gtt.fit_templates(study)))
 
 
 def test_a_scheduler_gives_the_same_study(folder, tmp_path, cluster):  # noqa: F811
@@ -115,7 +123,7 @@ def test_a_scheduler_gives_the_same_study(folder, tmp_path, cluster):  # noqa: F
 
 def test_patches(folder, tmp_path, capsys):
     assert textons(folder, "--out", tmp_path, "--patches", *QUICK) == 0
-    assert written(tmp_path) == {"patches.md", "patches.npz", "atlas.png"}
+    assert written(tmp_path) == {"patches.md", "patches.npz", "atlas.png", "atlas.pdf"}
     assert textons(folder, "--out", tmp_path, "--patches", "--negate") == 2
     assert "--negate" in capsys.readouterr().err
 

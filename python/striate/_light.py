@@ -39,7 +39,7 @@ class Origin(NamedTuple):
 
 
 # A plain array cannot carry its origin, so that is kept here for as long as its memory lives.
-# It only decides whether `as_light` asks a question, and never changes a number.
+# In `as_light` it only decides whether to ask a question, and never changes a number.
 _origins: dict[int, Origin] = {}
 
 
@@ -88,6 +88,12 @@ def as_light(
             f"value of white, such as white={likely:g}, or white={full} if it is just dim"
         )
     return Light(pixels, "srgb")
+
+
+def file_encoding(pixels: NDArray[Any]) -> Encoding | None:
+    """Return the encoding of the file that a reader took these pixels from, if that is known."""
+    origin = _origins.get(id(_owner(pixels)))
+    return origin.encoding if origin else None
 
 
 def brightest(pixels: NDArray[Any]) -> float:

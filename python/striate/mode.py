@@ -147,7 +147,11 @@ def mode_of_pieces(
     single = all(piece.dtype.kind == "f" and piece.itemsize <= 4 for piece in pieces)
     rows = [np.require(p, np.float32 if single else np.float64, ["C", "A"]) for p in pieces]
     dims = rows[0].shape[1]
-    matrix = np.empty(0) if metric is None else np.ascontiguousarray(metric, np.float64)
+    matrix = (
+        np.empty(0)
+        if metric is None
+        else np.ascontiguousarray(as_numbers(metric, "metric"), np.float64)
+    )
     if metric is not None and matrix.shape not in ((dims,), (dims, dims)):
         raise ValueError(f"metric must have shape {(dims,)} or {(dims, dims)}, not {matrix.shape}")
     limits = tolerance, max_iterations, largest_share

@@ -2,6 +2,7 @@
 
 Writes NORM.png for each norm, at the image's size, and icons.png, which sets them beside the
 original as in figure 2 of Griffin's paper. Black and white are the original's extremes.
+Pixels that the file declares missing are filled smoothly.
 """
 
 import argparse
@@ -27,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from striate import gtt, io
+    from striate._missing import fill_missing
     from striate.plot._figures import write_figure
     from striate.plot._mosaic import draw_mosaics
 
@@ -35,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
     overview = folder / "icons.png"
     outputs = folder_outputs(args, [overview, *paths.values()], [args.image])
 
-    image = io.imread(args.image, page=args.page, channel=args.channel)
+    image, _ = fill_missing(io.imread(args.image, page=args.page, channel=args.channel))
     options = {"spacing": args.spacing, "threads": args.threads}
     mosaics = {norm: gtt.iconize(image, args.sigma, args.order, norm, **options) for norm in paths}
     black, white = (image.min(), image.max()) if image.min() < image.max() else (0, 1)

@@ -1,8 +1,9 @@
 """Find the most likely profiles in photographs, and the edge and bar classes that they induce.
 
-Writes report.md, the figures of Griffin's paper (figure-03.png to figure-13.png), bins.csv,
-study.npz, and model.npz, which striate.gtt.TemplateModel.load reads for striate.gtt.classify.
-With --patches it studies 2-D patches instead, and writes patches.md, atlas.png and patches.npz.
+Writes report.md, which opens with whether the classes can be told from noise; the figures of
+Griffin's paper, as PNG and PDF; bins.csv; study.npz; and model.npz, which
+striate.gtt.TemplateModel.load reads for striate.gtt.classify. With --patches it studies 2-D patches
+instead, and writes patches.md, its figures, patches.npz and patch-model.npz.
 """
 
 import argparse
@@ -18,20 +19,27 @@ from striate.cli._files import add_overwrite_argument, folder_outputs
 _OPTIONS: dict[str, dict[str, Any]] = {
     "count": {"type": int, "metavar": "N", "help": "profiles in a repeat (default: 3300000)"},
     "repeats": {"type": int, "metavar": "N", "help": "default: 3"},
-    "resamples": {"type": int, "metavar": "N", "help": "halves of the images (default: 8)"},
+    "resamples": {"type": int, "metavar": "N", "help": "halves (default: 8; 4 for patches)"},
     "seed": {"type": int, "metavar": "N", "help": "default: 0"},
     "order": {"type": int, "choices": (1, 2), "help": "of the jet (default: 2)"},
-    "levels": {"choices": ("all", "finest", "coarser"), "help": "of the quad tree"},
+    "method": {"choices": ("robust", "published"), "help": "the estimator (default: robust)"},
+    "levels": {
+        "choices": ("all", "finest", "coarser"),
+        "help": "default: finest; all if published",
+    },
     "subset": {"metavar": "NAME", "help": "light, dark, flattish, steep, or as in 'light steep'"},
     "blur": {"type": float, "metavar": "PIXELS", "help": "a Gaussian sigma to add"},
     "negate": {"action": "store_true", "help": "exchange light and dark"},
+    "log": {"action": "store_true", "help": "study the log of the light"},
     "point_spread": {"type": float, "metavar": "PIXELS", "help": "the camera's (default: 0.8)"},
     "encoding": {"choices": ("srgb", "linear"), "help": "of files that do not say"},
     "white": {"type": float, "metavar": "VALUE", "help": "stored for full intensity, as 4095"},
+    "page": {"type": int, "metavar": "N", "help": "of files with several, from 0"},
+    "channel": {"type": int, "metavar": "N", "help": "use one channel, from 0"},
     "keep_clipped": {"action": "store_true", "help": "keep profiles with saturated pixels"},
-    "pessimism": {"type": float, "metavar": "Z", "help": "of the mode finder (default: 5)"},
+    "pessimism": {"type": float, "metavar": "Z", "help": "default: 5 to 16, by the count"},
 }
-_PROFILES_ONLY = ("resamples", "levels", "subset", "blur", "negate")
+_PROFILES_ONLY = ("subset", "blur", "negate")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -100,5 +108,5 @@ def run(args: argparse.Namespace) -> int:
             write(figures=False)  # Kept if the controls are stopped.
             controls = gtt.run_controls(images, study, **running)
         model = write(controls)
-    print(*filter(None, (study, model)), *gtt.cautions(study, model), f"see {files[1]}", sep="\n")
+    print(*gtt.findings(study, model), *filter(None, (study, model)), f"see {files[1]}", sep="\n")
     return 0

@@ -7,8 +7,13 @@ from ._icons.profiles import icon as icon
 from ._model.classification import CLASSES as CLASSES
 from ._model.classification import classify as classify
 from ._model.classification import plot_classes as plot_classes
+from ._model.evidence import class_evidence as class_evidence
 from ._model.fitting import fit_templates as fit_templates
 from ._model.fitting import step_blur as step_blur
+from ._model.patch_evidence import PatchEvidence as PatchEvidence
+from ._model.patch_model import PatchModel as PatchModel
+from ._model.patch_model import fit_patch_classes as fit_patch_classes
+from ._model.profile_evidence import ClassEvidence as ClassEvidence
 from ._model.template_model import TemplateModel as TemplateModel
 from ._modes.controls import Controls as Controls
 from ._modes.controls import run_controls as run_controls
@@ -16,7 +21,7 @@ from ._modes.patch_study import PatchStudy as PatchStudy
 from ._modes.patches import ml_patches as ml_patches
 from ._modes.profile_study import ProfileStudy as ProfileStudy
 from ._modes.profiles import ml_profiles as ml_profiles
-from ._report.folder import cautions as cautions
+from ._report.folder import findings as findings
 from ._report.folder import report_files as report_files
 from ._report.folder import write_report as write_report
 from ._sampling.dead_leaves import dead_leaves as dead_leaves

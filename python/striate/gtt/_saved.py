@@ -19,7 +19,8 @@ class Saved:
 
     def save(self, path: io.PathLike) -> None:
         """Write a versioned ``.npz`` file, which `load` reads."""
-        io.save_arrays(path, *self._FORMAT, {**vars(self), **self._encoded()})
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        io.save_arrays(path, *self._FORMAT, {**values, **self._encoded()})
 
     @classmethod
     def load(cls, path: io.PathLike) -> Self:

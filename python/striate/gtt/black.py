@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from striate._arguments import checked
+from striate._arrays import as_numbers
 from striate.gtt.geometry import APERTURE, FILTERS, SIGMA
 
 MEASURES = FILTERS * np.array([[1], [1], [SIGMA]])
@@ -67,6 +68,14 @@ def apodized_distance(
     >>> print(gtt.apodized_distance(step, 3 * step).round(6))
     1.0
     """
-    a, b = np.asarray(first, dtype=np.float64), np.asarray(second, dtype=np.float64)
+    a, b, aperture = (
+        as_numbers(values, name).astype(np.float64)
+        for name, values in {"first": first, "second": second, "aperture": aperture}.items()
+    )
+    if not a.shape[-1:] == b.shape[-1:] == aperture.shape != ():
+        raise ValueError(
+            f"first and second must end in an axis as long as the aperture, but the shapes are "
+            f"{a.shape}, {b.shape} and {aperture.shape}"
+        )
     gap, *lengths = (np.sqrt(np.matmul(values**2, aperture)) for values in (a - b, a, b))
     return np.asarray(2 * gap / np.maximum(sum(lengths), np.finfo(np.float64).tiny))

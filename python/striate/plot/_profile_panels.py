@@ -65,7 +65,9 @@ def colour_bar(picture: AxesImage, label: str = "canonical intensity") -> None:
     picture.axes.figure.colorbar(picture, scale, label=label)
 
 
-def mode_curve(axes: Axes, positions: Array, repeats: Array, margin: Array) -> None:
+def mode_curve(
+    axes: Axes, positions: Array, repeats: Array, margin: Array, null: Array | None = None
+) -> None:
     """Draw one bin's mean mode, with its interval and the scatter of its (n, 64) repeats."""
     mean = repeats.mean(axis=0)
     if np.isfinite(margin).all():
@@ -76,3 +78,5 @@ def mode_curve(axes: Axes, positions: Array, repeats: Array, margin: Array) -> N
         label = "sd of repeats"
         axes.errorbar(positions, mean, scatter, fmt="none", ecolor="0.4", lw=0.7, label=label)
     axes.plot(positions, mean, "k", label="mode")
+    if null is not None:
+        axes.plot(positions, null, "--", color=RED, label="Gaussian null")

@@ -43,7 +43,7 @@ def draw_profile_icons(positions: Array, icons: Mapping[str, Array]) -> Figure:
         curve_axes(below, positions).plot(positions, profiles[0], "k", label="phase −π/2")
         below.plot(positions, profiles[len(profiles) // 2], color="0.6", label="phase 0")
     grid[1, 0].set_ylabel("canonical intensity")
-    grid[1, 0].legend(frameon=False)
+    grid[1, 1].legend(frameon=False, loc="upper left", fontsize=9, handlelength=1)
     return figure
 
 
@@ -100,7 +100,13 @@ def draw_first_order_mode(positions: Array, repeats: Array, margin: Array) -> Fi
 
 
 def draw_profile_modes(
-    positions: Array, phases: Array, repeats: Array, margin: Array, images: Array, few: float
+    positions: Array,
+    phases: Array,
+    repeats: Array,
+    margin: Array,
+    null: Array,
+    images: Array,
+    few: float,
 ) -> Figure:
     """Figure 7: the most likely profiles, their scatter, and the effective `images` of each bin.
 
@@ -124,7 +130,7 @@ def draw_profile_modes(
     curves = below.subplots(1, 3)
     for axes, k in zip(curves, key_bins(phases), strict=True):
         curve_axes(axes, positions, f"Phase {phases[k]:.2f}")
-        mode_curve(axes, positions, repeats[:, k], margin[k])
+        mode_curve(axes, positions, repeats[:, k], margin[k], null[k])
     curves[0].set_ylabel("canonical intensity")
     curves[1].legend(frameon=False)
     return figure
@@ -132,7 +138,7 @@ def draw_profile_modes(
 
 def draw_profile_controls(positions: Array, phases: Array, studies: Mapping[str, Array]) -> Figure:
     """Figure 8: the modes of several studies, on the grey scale of the first."""
-    figure = new_figure(13, 7.5)
+    figure = new_figure(max(13, 2.5 * len(studies)), 7.5)
     above, below = figure.subfigures(2, 1, squeeze=False)[:, 0]
     main = next(iter(studies.values()))
     wholes = above.subplots(1, len(studies), squeeze=False)[0]

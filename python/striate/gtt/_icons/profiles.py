@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from striate._arguments import checked
+from striate._arrays import as_numbers
 from striate.gtt.geometry import FILTERS, SAMPLES, canonical_jet
 
 Norm = Literal["variance", "range", "total-variation", "roughness"]
@@ -122,7 +123,7 @@ def icon(phase: ArrayLike, norm: Norm) -> NDArray[np.float64]:
     (3, 64)
     """
     minimise = _MINIMISERS[norm_index(norm)]
-    phases = np.asarray(phase, dtype=np.float64)
+    phases = as_numbers(phase, "phase").astype(np.float64)
     if not np.isfinite(phases).all():
         raise ValueError("phase must be finite, in radians")
     targets = canonical_jet(phases.ravel())[:, 1:]

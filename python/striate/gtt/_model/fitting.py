@@ -45,9 +45,10 @@ def fit_templates(study: ProfileStudy | ArrayLike) -> TemplateModel:
     fit = fit_profiles(scaled)
     values = _parameters(fit)
     halves: NDArray[np.float64] = np.empty((0, *mean.shape))
-    images = 0
+    images, encoding, log = 0, "", False
     if isinstance(study, ProfileStudy):
         halves, images = study.resampled, len(study.images)
+        encoding, log = study.encoding, study.settings.imaging.log
     others = [_parameters(fit_profiles(half)) for half in halves if np.isfinite(half).all()]
     reach = margin(values, np.reshape(others, (-1, len(values))), images)
     lowest, highest = [-np.pi / 2] * 2 + [0] * 5, [np.pi / 2] * 2 + [np.inf] * 5
@@ -65,6 +66,9 @@ def fit_templates(study: ProfileStudy | ArrayLike) -> TemplateModel:
         edge_shape=fit.shapes[1],
         profiles=fit.profiles * unit,
         intervals=named_intervals(np.clip([values - reach, values + reach], lowest, highest).T),
+        central_blur=max(map(fit_step, scaled[len(mean) // 2 - 1 :][:3])),
+        encoding=encoding,
+        log=log,
     )
 
 
@@ -72,7 +76,8 @@ def fit_templates(study: ProfileStudy | ArrayLike) -> TemplateModel:
 def step_blur(study: ProfileStudy) -> tuple[float, float]:
     """Return the blur of the edge template at phase 0, and the half-width of its 95% interval.
 
-    Both are in units of σ. This is all that a first-order study has to fit.
+    Both are in units of σ. This is all that a first-order study has to fit. A blur over
+    0.75 is that of a ramp, and not of an edge.
     """
     middle = len(study.phases) // 2
     blur = fit_step(study.mean[middle])
@@ -81,9 +86,12 @@ def step_blur(study: ProfileStudy) -> tuple[float, float]:
 
 
 def _mean_profiles(profiles: ArrayLike) -> NDArray[np.float64]:
-    values = as_numbers(profiles, "profiles").astype(np.float64)
+    values = as_numbers(profiles, "study").astype(np.float64)
     if values.ndim not in (2, 3) or values.shape[-1] != SAMPLES or values.size == 0:
-        raise ValueError(f"profiles must be (bins, 64) or (repeats, bins, 64), not {values.shape}")
+        raise ValueError(
+            f"study must be a ProfileStudy, or of shape (bins, 64) or (repeats, bins, 64), "
+            f"not {values.shape}"
+        )
     mean = np.asarray(values.reshape(-1, *values.shape[-2:]).mean(axis=0))
     if len(mean) < _FEWEST_BINS:
         raise ValueError("the model needs at least 3 phases; for a first-order study use step_blur")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,9 @@ from striate.gtt.geometry import SCALED_POSITIONS
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+
+RAMP_BLUR = 0.75
+"""A step with more blur than this, in σ, rises over the filters' whole width: it is a ramp."""
 
 PARAMETERS = (
     "light_transition",
@@ -36,6 +40,7 @@ class TemplateModel(Saved):
     transitions : (float, float)
         The phases at which an edge and a bar have equal weight. ∓π/2 where there is no such bar.
     edge_blur : float
+        It describes no edge if `is_ramp`.
     bar_blurs, bar_half_widths : (float, float)
         NaN for a template that no bin uses. A half-width below the blur is poorly determined.
     error : float
@@ -52,6 +57,12 @@ class TemplateModel(Saved):
     intervals : dict
         A 95% interval for each of `parameters`, from resampling whole images. NaN if the study
         was not resampled.
+    central_blur : float
+        The greatest blur of the three modes about phase 0, each fitted as an edge on its own.
+    encoding : str
+        That of the study's images, which `classify` assumes of others. See `ProfileStudy`.
+    log : bool
+        Whether the study was of log intensity.
     """
 
     transitions: tuple[float, float]
@@ -66,8 +77,11 @@ class TemplateModel(Saved):
     edge_shape: NDArray[np.float64]
     profiles: NDArray[np.float64]
     intervals: dict[str, tuple[float, float]]
+    central_blur: float = math.nan
+    encoding: str = ""
+    log: bool = False
 
-    _FORMAT = ("texton model", 1)
+    _FORMAT = ("texton model", 2)
     _TUPLES = ("transitions", "bar_blurs", "bar_half_widths")
 
     @property
@@ -76,11 +90,16 @@ class TemplateModel(Saved):
         values = (*self.transitions, self.edge_blur, *self.bar_blurs, *self.bar_half_widths)
         return dict(zip(PARAMETERS, values, strict=True))
 
+    @property
+    def is_ramp(self) -> bool:
+        """Whether the edge template, or a mode about phase 0, is too blurred to be an edge."""
+        return self.edge_blur > RAMP_BLUR or self.central_blur > RAMP_BLUR
+
     def __repr__(self) -> str:
         light, dark = self.transitions
+        edge = "a ramp for an edge" if self.is_ramp else f"edge_blur={self.edge_blur:.2f}"
         return (
-            f"TemplateModel(transitions=({light:.2f}, {dark:.2f}), "
-            f"edge_blur={self.edge_blur:.2f}, error={self.error:.2f})"
+            f"TemplateModel(transitions=({light:.2f}, {dark:.2f}), {edge}, error={self.error:.2f})"
         )
 
     def plot(self) -> Figure:

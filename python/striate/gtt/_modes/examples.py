@@ -17,7 +17,7 @@ _OVERVIEW_SIDE = 256
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """The real profile with the most weight in one bin's mode.
+    """The real profile that is nearest to one bin's mode, of those with much weight in it.
 
     Attributes
     ----------

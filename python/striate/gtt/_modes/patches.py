@@ -56,6 +56,8 @@ def ml_patches(
     point_spread: float = _profiles.POINT_SPREAD,
     encoding: Encoding | None = None,
     white: float | None = None,
+    page: int | None = None,
+    channel: int | None = None,
     keep_clipped: bool = False,
     resamples: int = 4,
     pessimism: float | None = None,
@@ -85,7 +87,7 @@ def ml_patches(
         Studies with fresh patches, in the same cells.
     cells : (int, int, int)
         At second order, the parts that polarity, bend and twist are cut into. See `PatchStudy`.
-    seed, method, levels, log, point_spread, encoding, white, keep_clipped
+    seed, method, levels, log, point_spread, encoding, white, page, channel, keep_clipped
         As for `ml_profiles`.
     resamples, pessimism, shrinkage, progress, executor, threads
         As for `ml_profiles`.
@@ -96,7 +98,15 @@ def ml_patches(
     >>> study.patches.shape
     (1, 6, 19, 19)
     """
-    imaging = Imaging(encoding, point_spread, keep_clipped=keep_clipped, white=white, log=log)
+    imaging = Imaging(
+        encoding,
+        point_spread,
+        keep_clipped=keep_clipped,
+        white=white,
+        log=log,
+        page=page,
+        channel=channel,
+    )
     check_shared(repeats, resamples, seed, shrinkage)
     grid = _checked_grid(order, cells)
     chosen = chosen_levels(method, levels)

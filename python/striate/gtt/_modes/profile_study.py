@@ -102,7 +102,7 @@ class ProfileStudy(Study):
             return draw_first_order_mode(SCALED_POSITIONS, self.profiles[:, 0], self.margin[0])
         images = self.effective_images.mean(axis=0)
         return draw_profile_modes(
-            SCALED_POSITIONS, self.phases, self.profiles, self.margin, images, FEW_IMAGES
+            SCALED_POSITIONS, self.phases, self.profiles, self.margin, self.null, images, FEW_IMAGES
         )
 
     def _encoded(self) -> dict[str, Any]:

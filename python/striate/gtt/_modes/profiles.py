@@ -29,7 +29,7 @@ from striate.gtt._sampling.profiles import (
     sample_usable,
 )
 from striate.gtt._sampling.runner import MODES_IN_FLIGHT, Runner, stages
-from striate.gtt._sampling.settings import Settings, bin_count, black_space
+from striate.gtt._sampling.settings import Settings, black_space
 from striate.gtt._sampling.sources import Fault, Picture, Source
 from striate.gtt.geometry import SIGMA, bin_phases, canonical_jet
 
@@ -54,6 +54,8 @@ def ml_profiles(
     point_spread: float = _profiles.POINT_SPREAD,
     encoding: Encoding | None = None,
     white: float | None = None,
+    page: int | None = None,
+    channel: int | None = None,
     keep_clipped: bool = False,
     resamples: int = 8,
     pessimism: float | None = None,
@@ -103,6 +105,8 @@ def ml_profiles(
         linear by default. Profiles that touch masked or no-data pixels are dropped as clipped.
     white : float, optional
         The stored value of full intensity, for sRGB images with fewer bits than their type.
+    page, channel : int, optional
+        Which to read of each file, as for `striate.imread`.
     keep_clipped : bool
         Keep profiles that touch saturated pixels. By default they are dropped and counted.
     resamples : int
@@ -134,9 +138,12 @@ def ml_profiles(
         levels=chosen_levels(method, levels),
         subset=subset or "",
         resamples=resamples,
-        pessimism=chosen_pessimism(method, pessimism, count / bin_count(order)),
+        # A first-order bin holds every phase, and a wider aperture there would blur shifted edges.
+        pessimism=chosen_pessimism(method, pessimism, count / _profiles.BINS),
         shrinkage=shrinkage,
-        imaging=Imaging(encoding, point_spread, blur, negate, keep_clipped, white, log),
+        imaging=Imaging(
+            encoding, point_spread, blur, negate, keep_clipped, white, log, page, channel
+        ),
         method=method,
     )
     if operator.index(count) < (fewest := 2 * settings.bins * settings.needed):

@@ -11,6 +11,15 @@ FEW_IMAGES = 5
 FEWEST_TO_RESAMPLE = 4
 """Images needed before halves of a collection mean anything."""
 
+SIGNIFICANCE = 0.05
+"""The level of every test and interval."""
+
+
+def root_mean_square(values: NDArray[np.float64]) -> float:
+    """Return the RMS of the values that are finite, or NaN if none is."""
+    finite = values[np.isfinite(values)]
+    return float(np.sqrt(np.mean(finite**2))) if finite.size else np.nan
+
 
 def effective_images(shares: ArrayLike) -> float:
     """Return (ΣW)² / ΣW², where W is the total weight of one image's samples.
@@ -47,4 +56,6 @@ def margin(estimate: ArrayLike, resampled: ArrayLike, images: int) -> NDArray[np
     count = np.where(count >= 4, count, np.nan)
     # The spread is uncertain both because the halves are few and because the images are.
     freedom = 1 / (1 / count + 1 / max(1, images - 1))
-    return np.asarray(stdtrit(freedom, 0.975) * np.sqrt(np.nansum(squares, axis=0) / count))
+    return np.asarray(
+        stdtrit(freedom, 1 - SIGNIFICANCE / 2) * np.sqrt(np.nansum(squares, axis=0) / count)
+    )

@@ -16,10 +16,11 @@ from striate.mode import Mode, mode_of_pieces
 
 # Halves differ from one another by far more than this leaves undone.
 _HALF_TOLERANCE = 0.01
+_CANDIDATES = 50
 
 
 class BinMode(NamedTuple):
-    """What a bin gave. `nearest` is the piece and row of the sample with the most weight."""
+    """What a bin gave. `nearest` is the piece and row of a sample very like the mode."""
 
     location: NDArray[np.float64]
     converged: bool
@@ -50,8 +51,6 @@ class BinSearch:
         mode = self._mode(pieces, _mode.TOLERANCE)
         starts = np.cumsum([0, *map(len, pieces)])
         shares = np.bincount(np.repeat(np.arange(len(pieces)), np.diff(starts)), mode.weights)
-        heaviest = mode.weights.argmax()
-        piece = starts.searchsorted(heaviest, "right") - 1
 
         resampled = np.full((len(self.halves), len(mode.location)), np.nan)
         for half, location in zip(self.halves, resampled, strict=True):
@@ -65,7 +64,7 @@ class BinSearch:
             effective_images(shares),
             int(shares.argmax()),
             float(shares.max()),
-            (int(piece), int(heaviest - starts[piece])),
+            _nearest(pieces, starts, mode),
             resampled,
         )
 
@@ -88,6 +87,20 @@ class BinSearch:
             threads=self.threads,
             largest_share=min(share, 1) if self.images else 1,
         )
+
+
+def _nearest(
+    pieces: Sequence[NDArray[np.float32]], starts: NDArray[np.intp], mode: Mode
+) -> tuple[int, int]:
+    """Return the piece and row of the sample nearest to a mode, among those of most weight.
+
+    The very heaviest may be only the best of a poor image, whose share the limit has raised.
+    """
+    heavy = mode.weights.argpartition(-min(_CANDIDATES, len(mode.weights)))[-_CANDIDATES:]
+    owners = starts.searchsorted(heavy, "right") - 1
+    places = list(zip(owners.tolist(), (heavy - starts[owners]).tolist(), strict=True))
+    offsets = np.array([pieces[piece][row] for piece, row in places]) - mode.location
+    return places[int(np.linalg.norm(offsets, axis=1).argmin())]
 
 
 def gather(modes: Sequence[Sequence[BinMode]], field: str) -> NDArray[Any]:

@@ -27,6 +27,21 @@ def table(heading: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (cells, ["---"] * len(cells), *rows))
 
 
+def number(value: float) -> str:
+    """Return a figure to two places, or a dash if there is none."""
+    return f"{value:.2f}" if np.isfinite(value) else "–"
+
+
+def p_value(value: float) -> str:
+    """Return a p-value as it is usually printed."""
+    return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
+
+
+def picture(caption: str, stem: str) -> str:
+    """Return a caption, a figure's PNG, and a link to its PDF."""
+    return f"{caption} ([PDF]({stem}.pdf))\n\n![]({stem}.png)"
+
+
 def page(title: str, sections: Mapping[str, list[str]]) -> str:
     """Return a page of paragraphs under headings, without the sections that are empty."""
     blocks = [f"# {title}"]

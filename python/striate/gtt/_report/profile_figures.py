@@ -26,11 +26,11 @@ CAPTIONS = {
     4: "The simplest profiles at each phase, under four norms.",
     5: "The profiles' jets.",
     6: "The most likely profiles of noise, over the icons that theory predicts.",
-    7: "The most likely profiles. Red bars mark bins that rest on few images.",
-    8: "The finest and the coarser levels of the quad tree.",
+    7: "The most likely profiles, and the null. Red bars mark bins that rest on few images.",
+    8: "Other levels of the quad tree, log intensity, and the other estimator.",
     9: "The model: edge centres in red, bar flanks in blue, and transitions dashed.",
     10: "The real profiles nearest to the modes, and where they lie.",
-    11: "The model's parameters as the images are blurred.",
+    11: "The model's parameters as the images are blurred, with 95% intervals.",
     12: "The most likely flattish profiles.",
     13: "The real flattish profiles nearest to those modes.",
 }
@@ -55,7 +55,7 @@ def profile_figures(
         }
         yield 6, partial(plot.draw_noise_modes, x, phases, pairs)
     yield 7, study.plot
-    if others := controls.named("finest", "coarser"):
+    if others := controls.named("finest", "coarser", "log", "published", "robust"):
         means = {name: each.mean for name, each in {"main study": study, **others}.items()}
         yield 8, partial(plot.draw_profile_controls, x, phases, means)
     if model:
@@ -101,4 +101,5 @@ def _blur_series(studies: list[ProfileStudy], models: list[TemplateModel]) -> Fi
         name: np.array([(model.parameters[name], *model.intervals[name]) for model in models])
         for name in PARAMETERS
     }
+    series["edge_blur"][[model.is_ramp for model in models]] = np.nan
     return draw_blur_series(spreads, series)

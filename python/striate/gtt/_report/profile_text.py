@@ -10,16 +10,26 @@ from numpy.typing import ArrayLike
 import striate
 from striate.gtt._icons.profiles import icon
 from striate.gtt._model.fitting import step_blur
-from striate.gtt._model.template_model import TemplateModel
+from striate.gtt._model.profile_evidence import ClassEvidence
+from striate.gtt._model.template_model import RAMP_BLUR, TemplateModel
 from striate.gtt._modes.controls import Controls
 from striate.gtt._modes.profile_study import ProfileStudy
-from striate.gtt._modes.resampling import FEWEST_TO_RESAMPLE
-from striate.gtt._report.markdown import literal, mode_cautions, page, skipped_images, table
+from striate.gtt._modes.resampling import FEWEST_TO_RESAMPLE, root_mean_square
+from striate.gtt._report.markdown import (
+    literal,
+    mode_cautions,
+    number,
+    p_value,
+    page,
+    picture,
+    skipped_images,
+    table,
+)
 from striate.gtt._sampling.profiles import NOISE_ICONS
 from striate.gtt.black import apodized_distance
 
 _PAPER = {"light_transition": "-0.97", "dark_transition": "0.85", "edge_blur": "0.19"}
-_PAPER_COUNT = 3_300_000
+_ENOUGH_PROFILES = {"published": 3_300_000, "robust": 330_000}  # The aperture widens below these.
 _POOR_FIT = 0.2  # Twice the paper's model error.
 
 
@@ -33,41 +43,61 @@ def profile_cautions(study: ProfileStudy, model: TemplateModel | None) -> list[s
         )
     if model and not model.weights[:, 1].any():
         notes.append("No mode is an edge, so `classify` with this model finds only bars.")
+    if model and model.is_ramp:
+        notes.append(
+            "The mode about phase 0 is a ramp, and not an edge, so no blur is given for it."
+        )
     if study.images and not np.isfinite(study.margin).all():
         notes.append(
             f"There are no intervals: they need at least {FEWEST_TO_RESAMPLE} images, 4 resamples, "
             "and enough profiles in each half of the images."
         )
-    if study.settings.count < _PAPER_COUNT:
-        notes.append("Fewer profiles than the paper's 3.3 million give more blurred modes.")
+    if study.settings.count < (enough := _ENOUGH_PROFILES[study.settings.method]):
+        notes.append(f"Fewer than {enough:,} profiles give more blurred modes.")
     return notes
 
 
-def _number(value: float) -> str:
-    return f"{value:.2f}" if np.isfinite(value) else "–"
-
-
 def _rms_distance(study: ProfileStudy, other: ArrayLike) -> str:
-    return _number(np.sqrt(np.mean(apodized_distance(study.mean, other) ** 2)))
+    return number(root_mean_square(apodized_distance(study.mean, other)))
+
+
+def _verdict(evidence: ClassEvidence, figures: bool) -> Iterator[str]:
+    yield f"**{evidence.verdict}**"
+    distances = number(evidence.template_error), number(evidence.null_error)
+    rows = [("distance to the modes", *distances, p_value(evidence.p_value))]
+    falls = zip(evidence.falls, evidence.null_falls, evidence.fall_p_values, strict=True)
+    for side, (fall, null, p) in zip(("light", "dark"), falls, strict=True):
+        rows.append((f"fall toward {side} bars", f"{fall:.0%}", f"{null:.0%}", p_value(p)))
+    yield table(("test", "classes", "Gaussian null", "by chance"), rows)
+    yield (
+        "The null is the nearest Gaussian process of any spectrum. A fall is the most of its peak "
+        "that the step between a profile's ends loses within three bins; an abrupt one is half."
+    )
+    if np.isfinite(evidence.sampling_error):
+        yield f"Halves of the images give modes {evidence.sampling_error:.2f} from these."
+    if figures:
+        yield picture("The modes beside the null, and the two tests.", "evidence")
 
 
 def _results(study: ProfileStudy, model: TemplateModel | None) -> Iterator[str]:
     if model is None:
         blur, margin = step_blur(study)
         interval = f" ± {margin:.2f}" if np.isfinite(margin) else ""
-        yield f"As an edge, the first-order mode has blur {blur:.2f}{interval} σ (paper: 0.38)."
+        edge = f"As an edge, the first-order mode has blur {blur:.2f}{interval} σ (paper: 0.38)."
+        yield "The first-order mode is a ramp, and not an edge." if blur > RAMP_BLUR else edge
         return
     rows = [
         (
             name.replace("_", " "),
-            _number(value),
+            number(value),
             "{:.2f} to {:.2f}".format(*model.intervals[name]).replace("nan to nan", "–"),
             _PAPER.get(name, "–"),
         )
         for name, value in model.parameters.items()
+        if not (name == "edge_blur" and model.is_ramp)
     ]
-    rows.append(("model error", _number(model.error), "–", "0.10"))
-    rows.append(("scatter between repeats", _number(study.scatter), "–", "0.15"))
+    rows.append(("model error", number(model.error), "–", "0.10"))
+    rows.append(("scatter between repeats", number(study.scatter), "–", "0.15"))
     yield table(("quantity", "this study", "95% interval", "paper"), rows)
     light, edge, dark = np.bincount(model.weights.argmax(axis=1), minlength=3)
     yield (
@@ -109,15 +139,17 @@ def _controls(study: ProfileStudy, controls: Controls) -> Iterator[str]:
 def profile_report(
     study: ProfileStudy,
     model: TemplateModel | None,
+    evidence: ClassEvidence | None,
     controls: Controls | None,
     figures: Mapping[str, str],
 ) -> str:
-    """Return the report. `figures` has each picture's caption by file name."""
+    """Return the report. `figures` has each picture's caption by the stem of its files."""
     sections = {
+        "Verdict": list(_verdict(evidence, bool(figures))) if evidence else [],
         "Cautions": profile_cautions(study, model),
         "Results": list(_results(study, model)),
         "Data": list(_data(study)),
         "Controls": list(_controls(study, controls)) if controls else [],
-        "Figures": [f"{caption}\n\n![]({name})" for name, caption in figures.items()],
+        "Figures": [picture(caption, name) for name, caption in figures.items()],
     }
     return page("The most likely profiles", sections)

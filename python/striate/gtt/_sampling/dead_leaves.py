@@ -51,6 +51,8 @@ def dead_leaves(
         raise ValueError(
             "dead leaves need a size, rising radii from 1, and a point spread from 0.3"
         )
+    if seed < 0:
+        raise ValueError("seed must not be negative")
     require_memory(_BYTES_PER_PIXEL * shape[0] * shape[1], f"a scene of shape {shape}")
     rng, size = np.random.default_rng(seed), np.multiply(shape, _FINE)
     low, high = np.multiply(radii, _FINE, dtype=np.float64)

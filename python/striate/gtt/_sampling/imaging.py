@@ -44,6 +44,8 @@ class Imaging:
     keep_clipped: bool = False
     white: float | None = None
     log: bool = False
+    page: int | None = None
+    channel: int | None = None
 
     def __post_init__(self) -> None:
         # Trying the options on one pixel refuses any that are out of range.
@@ -87,7 +89,13 @@ class Imaging:
     def _light(self, picture: Picture) -> Light:
         name, content = picture
         if isinstance(content, Path):
-            return io.read_light(content, encoding=self.encoding, white=self.white)
+            return io.read_light(
+                content,
+                encoding=self.encoding,
+                white=self.white,
+                page=self.page,
+                channel=self.channel,
+            )
         return as_light(content, self.encoding, self.white, name=name, default="linear")
 
     def _tree(

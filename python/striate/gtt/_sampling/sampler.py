@@ -78,6 +78,8 @@ def sample_profiles(
     point_spread: float = _profiles.POINT_SPREAD,
     encoding: Encoding | None = None,
     white: float | None = None,
+    page: int | None = None,
+    channel: int | None = None,
     keep_clipped: bool = False,
     threads: int | None = None,
 ) -> ProfileSample:
@@ -107,7 +109,9 @@ def sample_profiles(
         resamples=0,
         pessimism=_mode.PESSIMISM,
         shrinkage=_mode.SHRINKAGE,
-        imaging=Imaging(encoding, point_spread, blur, negate, keep_clipped, white, log),
+        imaging=Imaging(
+            encoding, point_spread, blur, negate, keep_clipped, white, log, page, channel
+        ),
     )
     with stages(1, None, threads, False) as runner:
         sample = partial(sample_repeat, settings=settings, runner=runner, room=None)

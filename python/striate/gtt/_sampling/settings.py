@@ -32,11 +32,6 @@ def check_shared(repeats: int, resamples: int, seed: int, shrinkage: float) -> N
         raise ValueError("shrinkage must be from 0 to 1")
 
 
-def bin_count(order: int) -> int:
-    """Return the number of phase bins. A first-order jet has one phase only."""
-    return _profiles.BINS if order == 2 else 1
-
-
 @cache
 def black_space(order: int) -> BlackSpace:
     """Return the black space of the filters up to an order."""
@@ -71,8 +66,8 @@ class Settings:
 
     @property
     def bins(self) -> int:
-        """The number of phase bins."""
-        return bin_count(self.order)
+        """The number of phase bins. A first-order jet has one phase only."""
+        return _profiles.BINS if self.order == 2 else 1
 
     @property
     def needed(self) -> int:
