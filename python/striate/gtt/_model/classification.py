@@ -122,7 +122,8 @@ def _as_stored(
         return image, False
     pixels = image if isinstance(image, np.ma.MaskedArray) else as_numbers(image, "image")
     by_type = "srgb" if pixels.dtype == np.uint8 else "linear"
-    stored = encoding or file_encoding(pixels) or getattr(model, "encoding", "") or by_type
+    learned_from: str = getattr(model, "encoding", "")
+    stored = encoding or file_encoding(pixels) or learned_from or by_type
     light = as_light(pixels, stored, white)
     return light.pixels, light.encoding == "srgb"
 

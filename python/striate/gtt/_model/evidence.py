@@ -13,7 +13,7 @@ from striate.gtt._modes.profile_study import ProfileStudy
 
 def has_classes_to_test(study: ProfileStudy | PatchStudy) -> bool:
     """Tell whether a study has enough bins or cells for `class_evidence`."""
-    return study.counts.shape[1] >= FEWEST_CELLS
+    return len(study.fragile) >= FEWEST_CELLS
 
 
 @overload

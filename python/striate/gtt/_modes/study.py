@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,7 +43,7 @@ def rms_scatter(modes: NDArray[np.float64], distance: Callable[..., NDArray[np.f
     return float(np.sqrt(sum(squares) / sum(range(len(modes))))) if squares else np.nan
 
 
-def linear_fit(jets: NDArray[np.float64], modes: NDArray[np.float64]) -> NDArray[np.float64]:
+def linear_fit(jets: NDArray[np.floating[Any]], modes: NDArray[np.float64]) -> NDArray[np.float64]:
     """Return the least-squares fit to (..., bins, samples) modes that is linear in their jets.
 
     Given its jet, a Gaussian process is Gaussian about a mean that is linear in that jet. So these
