@@ -23,7 +23,7 @@ struct Samples {
 
   Index rows = 0;
   Index columns = 0;
-  List<const T*> starts;
+  std::vector<const T*> starts;
   List<std::int32_t> piece_of;  // By row.
 };
 

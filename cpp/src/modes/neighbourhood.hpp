@@ -76,7 +76,7 @@ class Neighbourhood {
   float nearest_ = 0;
 
   // For each panel: its samples, and how many of its entries are in use.
-  List<const float*> panels_;
+  std::vector<const float*> panels_;
   List<Index> used_;
 
   // Thinning copies from one of these, and from the cloud, to the other.

@@ -57,12 +57,11 @@ def draw_patch_atlas(
     ax = figure.subplots()
     colour_bar(patch_sheet(ax, patches, shapes), "intensity, with each patch's range as 1")
     for cell in np.ndindex(labels.shape):
+        across, down = float(x[cell]), float(y[cell])
         ring = BIF_COLOURS[labels[cell]]
-        ax.add_patch(Circle((x[cell], y[cell]), _SIDE / 2, fill=False, color=ring, linewidth=4))
+        ax.add_patch(Circle((across, down), _SIDE / 2, fill=False, color=ring, linewidth=4))
         colour = RED if images[cell] < few else "black"
-        ax.text(
-            x[cell], y[cell] + 11, f"{images[cell]:.0f}", ha="center", va="top", size=7, c=colour
-        )
+        ax.text(across, down + 11, f"{images[cell]:.0f}", ha="center", va="top", size=7, c=colour)
     keys = [Patch(fc=BIF_COLOURS[k], ec="k", label=names[k]) for k in np.unique(labels)]
     title = "Rings: basic image features. Numbers: effective images."
     figure.legend(handles=keys, loc="outside lower center", ncols=4, frameon=False, title=title)
@@ -81,8 +80,9 @@ def draw_patch_classes(forms: Array, shapes: Array, labels: NDArray[np.uint8]) -
     ax = below.subplots()
     x, y = _lay_out(ax, shapes)
     for cell in np.ndindex(labels.shape):
-        ax.add_patch(Circle((x[cell], y[cell]), _SIDE / 2, color=colours[labels[cell]]))
-        ax.text(x[cell], y[cell], str(labels[cell]), ha="center", va="center", color="white")
+        across, down = float(x[cell]), float(y[cell])
+        ax.add_patch(Circle((across, down), _SIDE / 2, color=colours[labels[cell]]))
+        ax.text(across, down, str(labels[cell]), ha="center", va="center", color="white")
     return figure
 
 

@@ -4,6 +4,7 @@ The templates are always in the order light bar, edge, dark bar.
 """
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -37,7 +38,7 @@ def draw_template_model(
 ) -> Figure:
     """Figure 9: each template's weight and place at every phase, and the three templates."""
     figure = new_figure(11, 6.5)
-    layout = [["weights", "model", name] for name in reversed(_NAMES)]
+    layout: Any = [["weights", "model", name] for name in reversed(_NAMES)]
     axes = figure.subplot_mosaic(layout, width_ratios=(1, 5, 3))
     lefts = weights.cumsum(axis=1) - weights
     for t, colour in enumerate(("white", "0.6", "black")):
@@ -53,7 +54,8 @@ def draw_template_model(
     for phase in transitions:
         model.axhline(phase, color=AMBER, linestyle="--")
 
-    for name, template, used in zip(_NAMES, templates, weights.any(axis=0), strict=True):
+    for name, template, shares in zip(_NAMES, templates, weights.T, strict=True):
+        used = shares.any()
         panel = curve_axes(axes[name], positions, name if used else f"{name}: not found")
         if used:
             panel.plot(positions, template, "k")
