@@ -11,7 +11,8 @@ from sklearn.metrics import adjusted_rand_score
 
 import paths  # noqa: F401
 from oracles.jets import fit_step
-from striate import gtt
+from oracles.noise import SPECTRA, gaussian_noise, scrambled
+from striate import gtt, io
 from striate.gtt._report.patch_text import patch_report
 
 
@@ -27,6 +28,19 @@ def speed(source, name):
             f"from striate import gtt; gtt.ml_patches({source!r}, threads={threads})"
         )
         harness.row(threads, time.perf_counter() - start, peak)
+
+
+def alarms(folder):
+    rng = np.random.default_rng(5)
+    harness.table("Noise", "spectrum", "shared departure", "beats the null", "sharpness")
+    sources = {name: [gaussian_noise(name, 256, rng) for _ in range(8)] for name in SPECTRA}
+    if folder:
+        pixels = (np.float32(io.read_pixels(path)) for path in io.list_images(folder)[::2])
+        sources["scrambled van Hateren"] = [scrambled(image, rng) for image in pixels]
+    for name, source in sources.items():
+        size = {"count": 60_000, "cells": (7, 3, 2)} if name in SPECTRA else {}
+        evidence = gtt.class_evidence(gtt.ml_patches(source, repeats=1, resamples=0, **size))
+        harness.row(name, evidence.departure, evidence.beats_null, evidence.sharpness)
 
 
 def findings(folder):
@@ -68,6 +82,7 @@ if __name__ == "__main__":
     if not photographs:
         print("STRIATE_DATA is not set: skipping the van Hateren images")
     if "--findings" in sys.argv:
+        alarms(photographs)
         findings(photographs)
     else:
         speed(photographs or "gaussian", "van Hateren images" if photographs else "white noise")

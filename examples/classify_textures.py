@@ -67,13 +67,10 @@ def gtt_classes(stack):
     return histograms(np.ravel_multi_index(labels, (4,) * 4), 4**4)
 
 
-def patch_model(count):
-    """Six 2-D classes, from the most likely patches of photographs that are not in the test."""
-    photographs = [getattr(data, name)() for name in OTHER_PHOTOGRAPHS]
-    study = striate.gtt.ml_patches(
-        photographs, count=count, repeats=1, cells=(9, 4, 3), resamples=0, encoding="srgb"
-    )
-    return striate.gtt.fit_patch_classes(study)
+def patch_model(source, seed=0):
+    """Six 2-D classes, from the most likely patches of some photographs or of white noise."""
+    options = {"count": 300_000, "repeats": 1, "cells": (9, 4, 3), "resamples": 0, "seed": seed}
+    return striate.gtt.fit_patch_classes(striate.gtt.ml_patches(source, encoding="srgb", **options))
 
 
 def patch_classes(stack, model):
@@ -134,7 +131,11 @@ def accuracies(count=150, seed=0, features=FEATURES):
 
 
 if __name__ == "__main__":
-    learned = {"2-D GTT classes": partial(patch_classes, model=patch_model(300_000))}
+    sources = {"photographs": [getattr(data, n)() for n in OTHER_PHOTOGRAPHS], "noise": "gaussian"}
+    learned = {
+        f"2-D classes from {name}": partial(patch_classes, model=patch_model(source))
+        for name, source in sources.items()
+    }
     print("| features |", " | ".join(CHANGES), "| ms per patch |")
     print("|---" * (len(CHANGES) + 2) + "|")
     for name, (scores, cost) in accuracies(features=FEATURES | learned).items():

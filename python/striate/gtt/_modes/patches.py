@@ -35,6 +35,7 @@ from striate.gtt._sampling.runner import MODES_IN_FLIGHT, Runner, stages
 from striate.gtt._sampling.settings import check_shared
 from striate.gtt._sampling.sources import Fault, Picture, Source, report_faults
 
+_CELLS = (11, 5, 3)
 _BYTES_PER_PATCH = 1000
 _PATCHES_PER_NOISE_SHEET = 20_000
 _PILOT_PER_CELL = 1000  # Leaves populations equal to within about 3%.
@@ -49,7 +50,7 @@ def ml_patches(
     repeats: int = 3,
     seed: int = 0,
     *,
-    cells: tuple[int, int, int] = (11, 5, 3),
+    cells: tuple[int, int, int] = _CELLS,
     method: Method = "robust",
     levels: Levels | None = None,
     log: bool = False,
@@ -110,7 +111,10 @@ def ml_patches(
     check_shared(repeats, resamples, seed, shrinkage)
     grid = _checked_grid(order, cells)
     chosen = chosen_levels(method, levels)
-    pessimism = chosen_pessimism(method, pessimism, count / math.prod(grid))
+    # The one first-order cell holds every shape, and a wider aperture would blur shifted edges.
+    pessimism = chosen_pessimism(
+        method, pessimism, count / math.prod(grid if order == 2 else _CELLS)
+    )
     needed = _mode.samples_needed(pessimism)
     _check_count(count, math.prod(grid), needed)
     pictures: Sequence[Picture | None]
