@@ -104,7 +104,8 @@ STRIATE_API void phase_symmetry(const BankPlan& plan, std::span<const Image> ima
                                 const SymmetrySettings& settings, std::span<const SymmetryMaps> out,
                                 const Execution& execution = {});
 
-/// About how much memory either measure needs, with its plan but without the image and the maps.
+/// About how much memory congruency needs, with its plan but without the image and the maps.
+/// Symmetry needs less.
 STRIATE_API Index phase_bytes(const LogGaborBank& bank, Shape shape, Index tile_above = kTileAbove);
 
 }  // namespace striate

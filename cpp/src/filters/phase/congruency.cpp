@@ -22,6 +22,11 @@ class CongruencyMeasure final : public PhaseMeasure {
         out_(out) {}
 
   [[nodiscard]] int sums() const override { return angles_ ? kCongruencySums : kMomentSums; }
+  [[nodiscard]] int kept_runs(int scales) const override { return 2 * (scales - 1); }
+
+  void keep(int scale, const float* even, const float* odd, View<float> runs) const override {
+    copy_parts(even, odd, {runs.row(2 * Index{scale}), {2, runs.columns}, runs.stride});
+  }
 
   void add(const PhaseRow& row, int orientation, Index y, Index x) const override {
     const auto if_wanted = [&](const Stack<float>& maps) {
@@ -51,6 +56,14 @@ class SymmetryMeasure final : public PhaseMeasure {
       : polarity_(settings.polarity), out_(out) {}
 
   [[nodiscard]] int sums() const override { return kSymmetrySums; }
+  [[nodiscard]] int kept_runs(int /*scales*/) const override { return 2; }
+
+  void keep(int scale, const float* even, const float* odd, View<float> runs) const override {
+    dispatch<PhaseKernels>([&](auto kernels) {
+      kernels.keep_symmetry(even, odd, runs.columns, polarity_, scale == 0, runs.row(0),
+                            runs.row(1));
+    });
+  }
 
   void add(const PhaseRow& row, int /*orientation*/, Index y, Index x) const override {
     dispatch<PhaseKernels>([&](auto kernels) {

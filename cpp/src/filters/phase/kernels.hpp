@@ -11,10 +11,10 @@ inline constexpr int kMaxPhaseScales = 16;
 // One row of one orientation's responses, divided by the spectrum's scale. Runs of floats are
 // padded to whole vectors.
 struct PhaseRow {
-  const float* even[kMaxPhaseScales];
-  const float* odd[kMaxPhaseScales];
-  float* sums;  // the row's sums over orientations, in runs `stride` apart
-  Index stride;
+  const float* finer;     // the runs in which the measure kept the finer scales
+  const float* coarsest;  // an even run and an odd one
+  float* sums;            // the row's sums over orientations
+  Index stride;           // between runs
   Index columns;
   int scales;
   int orientations;
@@ -68,6 +68,9 @@ struct PhaseKernels {
   static void conclude_congruency(const PhaseRow& row, float* edges, float* corners,
                                   float* orientation, float* phase);
 
+  // Adds a scale to two runs: the excess of its even part over its odd, and its amplitude.
+  static void keep_symmetry(const float* even, const float* odd, Index columns, int polarity,
+                            bool first, float* excess, float* amplitudes);
   static void add_symmetry(const PhaseRow& row, int polarity);
   static void conclude_symmetry(const PhaseRow& row, float* symmetry, float* orientation);
 

@@ -25,6 +25,10 @@ STRIATE_INLINE void add_to_sum(const PhaseRow& row, Index sum, Index x, Floats v
   store(at, row.first ? value : load(at) + value);
 }
 
+STRIATE_INLINE Floats even_excess(Floats even, Floats odd, int polarity) {
+  return (polarity == 0 ? xsimd::abs(even) : polarity > 0 ? even : -even) - xsimd::abs(odd);
+}
+
 }  // namespace
 
 template <Simd level>
@@ -36,6 +40,10 @@ void PhaseKernels<level>::add_congruency(const PhaseRow& given, float cutoff, fl
   const Floats floor(row.floor);
   const Floats cos2(row.cos * row.cos - row.sin * row.sin);
   const Floats sin2(2 * row.cos * row.sin);
+  const float* evens[kMaxPhaseScales];
+  for (Index scale = 0; scale < row.scales; ++scale) {
+    evens[scale] = scale < row.scales - 1 ? row.finer + 2 * scale * row.stride : row.coarsest;
+  }
   const Floats per_scale(1.F / static_cast<float>(row.scales - 1));
   for (Index x = 0; x < row.columns; x += kLanes) {
     Floats even = zero;
@@ -43,9 +51,9 @@ void PhaseKernels<level>::add_congruency(const PhaseRow& given, float cutoff, fl
     Floats amplitudes = zero;
     Floats largest = zero;
     for (Index scale = 0; scale < row.scales; ++scale) {
-      const Floats own = magnitude(load(row.even[scale] + x), load(row.odd[scale] + x));
-      even += load(row.even[scale] + x);
-      odd += load(row.odd[scale] + x);
+      const Floats own = magnitude(load(evens[scale] + x), load(evens[scale] + row.stride + x));
+      even += load(evens[scale] + x);
+      odd += load(evens[scale] + row.stride + x);
       amplitudes += own;
       largest = xsimd::max(largest, own);
     }
@@ -54,7 +62,8 @@ void PhaseKernels<level>::add_congruency(const PhaseRow& given, float cutoff, fl
     const Floats energy = magnitude(even, odd);
     Floats agreement = even * even + odd * odd;
     for (Index scale = 0; scale < row.scales; ++scale) {
-      agreement -= xsimd::abs(load(row.even[scale] + x) * odd - load(row.odd[scale] + x) * even);
+      agreement -=
+          xsimd::abs(load(evens[scale] + x) * odd - load(evens[scale] + row.stride + x) * even);
     }
     const Floats excess = xsimd::max(agreement / (energy + floor) - Floats(row.threshold), zero);
 
@@ -100,18 +109,29 @@ void PhaseKernels<level>::conclude_congruency(const PhaseRow& row, float* edges,
 }
 
 template <Simd level>
+void PhaseKernels<level>::keep_symmetry(const float* even, const float* odd, Index columns,
+                                        int polarity, bool first, float* excess,
+                                        float* amplitudes) {
+  for_vectors(columns, [&](Index x, auto count) {
+    const Floats own_even = load_first(even + x, count);
+    const Floats own_odd = load_first(odd + x, count);
+    const auto add = [&](float* sum, Floats value) {
+      store(sum, first ? value : load(sum) + value);
+    };
+    add(excess + x, even_excess(own_even, own_odd, polarity));
+    add(amplitudes + x, magnitude(own_even, own_odd));
+  });
+}
+
+template <Simd level>
 void PhaseKernels<level>::add_symmetry(const PhaseRow& given, int polarity) {
   const PhaseRow row = given;
-  const Floats sign(static_cast<float>(polarity));
   for (Index x = 0; x < row.columns; x += kLanes) {
-    Floats excess(-row.threshold);
-    Floats amplitudes(0.F);
-    for (Index scale = 0; scale < row.scales; ++scale) {
-      const Floats even = load(row.even[scale] + x);
-      const Floats odd = load(row.odd[scale] + x);
-      excess += (polarity == 0 ? xsimd::abs(even) : sign * even) - xsimd::abs(odd);
-      amplitudes += magnitude(even, odd);
-    }
+    const Floats even = load(row.coarsest + x);
+    const Floats odd = load(row.coarsest + row.stride + x);
+    const Floats excess =
+        load(row.finer + x) + even_excess(even, odd, polarity) - Floats(row.threshold);
+    const Floats amplitudes = load(row.finer + row.stride + x) + magnitude(even, odd);
     add_to_sum(row, kExcess, x, excess);
     add_to_sum(row, kAmplitudes, x, amplitudes);
 

@@ -72,69 +72,62 @@ void require_core(const ImagePart& part) {
 
 class PartSweep {
  public:
-  PartSweep(const Spectrum& spectrum, const ImagePart& part, int sums, const Execution& execution)
+  PartSweep(const Spectrum& spectrum, const ImagePart& part, const PhaseMeasure& measure,
+            const Execution& execution)
       : bank_(spectrum.plan().bank()),
         part_(part),
+        measure_(measure),
         execution_(execution),
         spectrum_(spectrum),
         columns_(part.core.shape.columns),
         // An odd number of cache lines, or a row's many runs would compete for a few cache sets.
         stride_((ceil_div(columns_, kMaxLanes) | 1) * kMaxLanes),
-        stored_size_(2 * stride_ * (bank_.scales() - 1)),
-        sums_size_(sums * stride_),
+        kept_runs_(measure.kept_runs(bank_.scales())),
+        sums_size_(measure.sums() * stride_),
         coarsest_(2 * stride_ * worker_count(execution)),
         sums_(part.core.shape.rows * sums_size_),
         added_(part.core.shape.rows) {}
 
   [[nodiscard]] double scale() const { return spectrum_.scale(); }
 
-  // Stores all scales but the coarsest, and shows the finest to `counter`, if there is one.
-  void store(const OrientationGroup& group, AmplitudeCounter* counter) {
+  // Gives the measure all scales but the coarsest, and shows the finest to any `counter`.
+  void keep_finer(const OrientationGroup& group, AmplitudeCounter* counter) {
     for (int member = 0; member < group.members; ++member) {
-      stored_[member].reserve(part_.core.shape.rows * stored_size_);
+      kept_[member].reserve(part_.core.shape.rows * kept_runs_ * stride_);
     }
     for (int scale = 0; scale < bank_.scales() - 1; ++scale) {
       stream_rows(spectrum_, group, scale, part_.core, execution_,
                   [&](int member, int worker, Index y, const float* even, const float* odd) {
-                    keep(even, odd, stored(member, y, scale));
+                    measure_.keep(scale, even, odd, kept(member, y));
                     if (scale == 0 && counter) counter->count(member, worker, y, even, odd);
                   });
     }
   }
 
-  // Calls use(row, orientation, y) as the coarsest scale arrives.
-  template <class Use>
-  void complete(const OrientationGroup& group, const std::array<double, 2>& thresholds,
-                const Use& use) {
+  // Adds the group to the measure as its coarsest scale arrives. The core starts at (top, left).
+  void complete(const OrientationGroup& group, const std::array<double, 2>& thresholds, Index top,
+                Index left) {
     std::array<PhaseRow, 2> constants{};
     for (int member = 0; member < group.members; ++member) {
       constants[member] = row_constants(group.orientations[member], thresholds[member]);
     }
-    const int coarsest = bank_.scales() - 1;
-    stream_rows(spectrum_, group, coarsest, part_.core, execution_,
+    stream_rows(spectrum_, group, bank_.scales() - 1, part_.core, execution_,
                 [&](int member, int worker, Index y, const float* even, const float* odd) {
                   float* newest = &coarsest_[2 * stride_ * worker];
-                  keep(even, odd, newest);
+                  copy_parts(even, odd, {newest, {2, columns_}, stride_});
                   PhaseRow row = constants[member];
-                  for (int scale = 0; scale <= coarsest; ++scale) {
-                    row.even[scale] = scale < coarsest ? stored(member, y, scale) : newest;
-                    row.odd[scale] = row.even[scale] + stride_;
-                  }
+                  row.finer = kept(member, y).data;
+                  row.coarsest = newest;
                   row.sums = &sums_[y * sums_size_];
                   row.first = added_[y] == 0;
                   row.last = ++added_[y] == bank_.orientations;
-                  use(row, group.orientations[member], y);
+                  measure_.add(row, group.orientations[member], top + y, left);
                 });
   }
 
  private:
-  [[nodiscard]] float* stored(int member, Index y, int scale) const {
-    return &stored_[member][y * stored_size_ + 2 * stride_ * scale];
-  }
-
-  void keep(const float* even, const float* odd, float* runs) const {
-    std::fill(std::copy_n(even, columns_, runs), runs + stride_, 0.F);
-    std::fill(std::copy_n(odd, columns_, runs + stride_), runs + 2 * stride_, 0.F);
+  [[nodiscard]] View<float> kept(int member, Index y) const {
+    return {&kept_[member][y * kept_runs_ * stride_], {kept_runs_, columns_}, stride_};
   }
 
   [[nodiscard]] PhaseRow row_constants(int orientation, double threshold) const {
@@ -159,19 +152,25 @@ class PartSweep {
 
   const LogGaborBank& bank_;
   const ImagePart& part_;
+  const PhaseMeasure& measure_;
   const Execution& execution_;
   const Spectrum& spectrum_;
   Index columns_;
-  Index stride_;       // between runs; a scale has an even run and an odd one
-  Index stored_size_;  // floats for each row, as is the next
-  Index sums_size_;
-  std::array<Buffer<float>, 2> stored_;
+  Index stride_;  // between runs
+  Index kept_runs_;
+  Index sums_size_;  // floats for each row
+  std::array<Buffer<float>, 2> kept_;
   Buffer<float> coarsest_;  // one row for each worker
   Buffer<float> sums_;
   List<int> added_;  // how many orientations each row's sums hold
 };
 
 }  // namespace
+
+void copy_parts(const float* even, const float* odd, View<float> runs) {
+  std::fill(std::copy_n(even, runs.columns, runs.row(0)), runs.row(1), 0.F);
+  std::fill(std::copy_n(odd, runs.columns, runs.row(1)), runs.row(2), 0.F);
+}
 
 void require_phase_settings(const LogGaborBank& bank, const NoiseRule& noise, Shape shape) {
   require_within("scales", bank.scales(), 2, kMaxPhaseScales);
@@ -193,7 +192,7 @@ void sweep_part(const BankPlan& plan, const ImagePart& part, const Spectrum* kno
                 const Execution& execution) {
   require_core(part);
   const TamedSpectrum tamed(plan, part, known, execution);
-  PartSweep sweep(tamed.spectrum(), part, measure.sums(), execution);
+  PartSweep sweep(tamed.spectrum(), part, measure, execution);
   std::optional<AmplitudeCounter> counter;
   if (noise.fixed.empty()) counter.emplace(part, noise.mask, sweep.scale(), execution);
   const auto threshold_of = [&](int member, int orientation) {
@@ -205,16 +204,14 @@ void sweep_part(const BankPlan& plan, const ImagePart& part, const Spectrum* kno
 
   for_orientation_groups(plan, [&](const OrientationGroup& group) {
     checkpoint(execution);
-    sweep.store(group, counter ? &*counter : nullptr);
+    sweep.keep_finer(group, counter ? &*counter : nullptr);
     std::array<double, 2> thresholds{};
     for (int member = 0; member < group.members; ++member) {
       const int orientation = group.orientations[member];
       thresholds[member] = std::max(threshold_of(member, orientation), phase_floor(part.levels));
       if (!noise.used.empty()) noise.used[orientation] = thresholds[member];
     }
-    sweep.complete(group, thresholds, [&](const PhaseRow& row, int orientation, Index y) {
-      measure.add(row, orientation, top + y, left);
-    });
+    sweep.complete(group, thresholds, top, left);
   });
 }
 

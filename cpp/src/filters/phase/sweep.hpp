@@ -1,7 +1,7 @@
 // The sweep that congruency and symmetry share: orientation by orientation, and scale by scale.
 //
-// The finest scale gives the orientation's noise threshold. It and the next scales are stored, and
-// each row of the coarsest is handed to the measure with them, while it is still in cache.
+// The finest scale gives the orientation's noise threshold. The measure keeps what it needs of that
+// and the next scales, and gets it back with each row of the coarsest, which is never stored.
 #pragma once
 
 #include "filters/phase/kernels.hpp"
@@ -12,10 +12,17 @@ namespace striate {
 class PhaseMeasure {
  public:
   virtual ~PhaseMeasure() = default;
-  [[nodiscard]] virtual int sums() const = 0;  // how many it keeps for each pixel
+  // The runs that it needs for each row: over all orientations, and for one's finer scales.
+  [[nodiscard]] virtual int sums() const = 0;
+  [[nodiscard]] virtual int kept_runs(int scales) const = 0;
+  // Keeps what it needs of one row of any scale but the coarsest. The finest comes first.
+  virtual void keep(int scale, const float* even, const float* odd, View<float> runs) const = 0;
   // The row starts at (y, x) of the maps. Different rows come from several threads at once.
   virtual void add(const PhaseRow& row, int orientation, Index y, Index x) const = 0;
 };
+
+// Copies a row's two parts to the first two of these runs, and clears their padding.
+void copy_parts(const float* even, const float* odd, View<float> runs);
 
 // As in CongruencySettings; `used` is the maps' noise_threshold.
 struct NoiseRule {

@@ -90,9 +90,9 @@ Tiling tiling_for(const LogGaborBank& bank, Shape shape, Index tile_above,
   Index halo = 0;
   Index longest = kMaxSide;
   if (shape.size() > tile_above) {
-    // Tiles of half that size leave room for the larger maps, but a halo must not dwarf its core.
+    // Smaller tiles leave room for the larger maps, but a halo must not dwarf its core.
     halo = round_up(phase_halo(bank, kTileError, longer(shape), execution), kLevelsBlock);
-    longest = std::max(static_cast<Index>(std::sqrt(tile_above / 2)), 4 * halo);
+    longest = std::max(static_cast<Index>(std::sqrt(tile_above / 3)), 4 * halo);
   }
   const bool wraps = bank.boundary == Boundary::periodic;
   return {{shape.rows, longest, halo, wraps}, {shape.columns, longest, halo, wraps}};
