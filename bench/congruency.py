@@ -57,8 +57,8 @@ def compare(title, peer_name, make_peer, ours, field, dtype=np.float64):
 def memory():
     table("6000x6000 float32", "call", "peak GB, with the image and the maps")
     image = "np.random.default_rng(0).random((6000, 6000), np.float32)"
-    for name in ("phase_congruency", "phase_symmetry"):
-        row(f"`{name}`", peak_gigabytes(f"import numpy as np, striate; striate.{name}({image})"))
+    code = f"import numpy as np, striate; striate.phase_congruency({image})"
+    row("`phase_congruency`", peak_gigabytes(code))
 
 
 if __name__ == "__main__":

@@ -48,6 +48,7 @@ void measure_congruency(const BankPlan& plan, const py::array& batch, double k, 
                         Index tile_above, Outputs out, Array<double> thresholds, int threads) {
   const std::vector<Image> images = to_images(batch);
   std::vector<CongruencyMaps> each;
+  each.reserve(images.size());
   for (Index i = 0; i < std::ssize(images); ++i) {
     each.push_back(congruency_maps(out, i, plan.bank().orientations));
     each.back().noise_threshold = row_of(thresholds, i);
@@ -63,6 +64,7 @@ void measure_symmetry(const BankPlan& plan, const py::array& batch, double k, in
                       Outputs out, Array<double> thresholds, int threads) {
   const std::vector<Image> images = to_images(batch);
   std::vector<SymmetryMaps> each;
+  each.reserve(images.size());
   for (Index i = 0; i < std::ssize(images); ++i) {
     each.push_back(
         {to_mutable_stack(out.at(0))[i], to_mutable_stack(out.at(1))[i], row_of(thresholds, i)});
@@ -76,6 +78,7 @@ void measure_symmetry(const BankPlan& plan, const py::array& batch, double k, in
 void measure_monogenic(const BankPlan& plan, const py::array& batch, Outputs out, int threads) {
   const std::vector<Image> images = to_images(batch);
   std::vector<MonogenicMaps> each;
+  each.reserve(images.size());
   for (Index i = 0; i < std::ssize(images); ++i) {
     const auto plane = [&](int map) { return to_mutable_stack(out.at(map))[i]; };
     each.push_back({plane(0), plane(1), plane(2)});
