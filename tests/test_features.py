@@ -1,13 +1,16 @@
 """The feature sets of one image, and the transformer over them."""
 
+import os
 import pickle
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 import skimage.data
 import tifffile
@@ -21,6 +24,7 @@ from sklearn.utils import estimator_checks
 
 import striate
 from oracles.log_gabor import exact_responses
+from striate._core.bank import Plan
 from striate.features import Extractor, FeatureTransformer, write_features
 from striate.features._memory import room_for
 
@@ -143,6 +147,21 @@ def test_large_images_take_turns_when_memory_is_short(monkeypatch, gigabytes, to
         return count
 
     assert max(striate.batch.imap(company, range(3), threads=3)) == together
+
+
+@pytest.mark.skipif(
+    "asan" in os.environ.get("LD_PRELOAD", ""), reason="it holds on to freed memory"
+)
+def test_threads_that_evict_each_others_plans_hoard_no_memory():
+    bank, plans, used = striate.LogGaborBank()._native(), [], []
+    with ThreadPoolExecutor(1) as first, ThreadPoolExecutor(1) as second:
+        for maker, destroyer in ((first, second), (second, first)):
+            for _ in range(30):
+                maker.submit(lambda: plans.append(Plan(bank, 256, 256, 1))).result()
+                size = plans[0].bytes
+                destroyer.submit(plans.clear).result()
+            used.append(psutil.Process().memory_info().rss)
+    assert used[1] - used[0] < 10 * size
 
 
 def test_threads_and_pickling_change_nothing(rng):

@@ -28,13 +28,18 @@ struct IdleBlock {
   IdleBlock* next;
 };
 
-// A thread's blocks of one size.
+// A thread's idle blocks of one size.
 struct Shelf {
   IdleBlock* idle = nullptr;
-  // Taken and not yet returned. A shelf takes back no more than it lent, so a thread that only
-  // destroys what others made does not hoard memory.
-  Index lent = 0;
 };
+
+// Lies just before each block. A shelf takes back only its own blocks, so threads that destroy
+// what others made, such as cached plans, do not hoard memory.
+struct alignas(kAlignment) BlockHeader {
+  const Shelf* home;
+};
+
+BlockHeader* header_of(void* block) { return static_cast<BlockHeader*>(block) - 1; }
 
 // These have no destructors, so a static object may still return its blocks after thread exit.
 thread_local Shelf shelves[kSizeClasses];
@@ -52,9 +57,10 @@ int size_class(std::size_t bytes) {
   return static_cast<int>(std::bit_width(std::max(bytes, kAlignment) - 1));
 }
 
-void* allocate_block(std::size_t size, [[maybe_unused]] std::size_t used) {
+void* allocate_block(const Shelf& home, std::size_t size, [[maybe_unused]] std::size_t used) {
   thread_local const ThreadEnd free_at_exit;
-  void* block = ::operator new(size, std::align_val_t{kAlignment});
+  void* memory = ::operator new(sizeof(BlockHeader) + size, std::align_val_t{kAlignment});
+  void* block = new (memory) BlockHeader{&home} + 1;
 #ifdef __linux__
   // Huge pages make the first touch several times cheaper, and spare the TLB in column passes.
   constexpr std::size_t kPage = 4096;
@@ -66,7 +72,7 @@ void* allocate_block(std::size_t size, [[maybe_unused]] std::size_t used) {
   return block;
 }
 
-void free_block(void* block) { ::operator delete(block, std::align_val_t{kAlignment}); }
+void free_block(void* block) { ::operator delete(header_of(block), std::align_val_t{kAlignment}); }
 
 }  // namespace
 
@@ -76,8 +82,7 @@ void* take_block(std::size_t bytes) {
   const std::size_t size = std::size_t{1} << exponent;
   Shelf& shelf = shelves[exponent];
   void* block = shelf.idle != nullptr ? std::exchange(shelf.idle, shelf.idle->next)
-                                      : allocate_block(size, bytes);
-  ++shelf.lent;
+                                      : allocate_block(shelf, size, bytes);
   ASAN_POISON_MEMORY_REGION(block, size);
   ASAN_UNPOISON_MEMORY_REGION(block, bytes);
   return block;
@@ -85,8 +90,7 @@ void* take_block(std::size_t bytes) {
 
 void return_block(void* block, std::size_t bytes) noexcept {
   Shelf& shelf = shelves[size_class(bytes)];
-  if (shelf.lent == 0 || thread_has_ended) return free_block(block);
-  --shelf.lent;
+  if (header_of(block)->home != &shelf || thread_has_ended) return free_block(block);
   ASAN_POISON_MEMORY_REGION(block, bytes);
   ASAN_UNPOISON_MEMORY_REGION(block, sizeof(IdleBlock));
   shelf.idle = new (block) IdleBlock{shelf.idle};
