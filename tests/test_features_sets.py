@@ -157,4 +157,5 @@ def test_the_benchmarks_peer_gives_the_same_features(library):
     differences = np.abs(features_peer.features(image, library) / extractor(image) - 1)
     by_set = pd.Series(differences).groupby([name[:3] for name in extractor.names])
     assert by_set.median().max() < 0.01
-    assert by_set.max().max() < 0.2
+    assert differences[120:].max() < 0.02
+    assert differences.max() < 0.2  # the longest wavelengths reach past the peer's margin
