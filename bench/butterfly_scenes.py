@@ -1,6 +1,7 @@
-"""The butterfly search study's stimuli, rebuilt, and cross-validation on its search times.
+"""The butterfly search study's stimuli, rebuilt, and agreement with its search times.
 
-The images and times are by M. F. Erickson, Jim McLean and co-authors; see docs/distinctness.md.
+The images and times are by M. F. Erickson, Jim McLean and co-authors;
+see docs/distinctness-people.md.
 """
 
 import csv
@@ -21,30 +22,36 @@ def cells(folder):
     return [row | {"habitat": row["background"].split(".")[0].rstrip("0123456789")} for row in rows]
 
 
+def easiest_sixth(folder):
+    """The cells whose butterflies were found soonest."""
+    ranked = sorted(cells(folder), key=lambda cell: float(cell["mean_seconds"]))
+    return ranked[: len(ranked) // 6]
+
+
 @cache
 def _background(path):
     return Image.open(path).convert("RGB").resize(CANVAS, Image.LANCZOS)
 
 
 @cache
-def _cutout(path):
-    cutout = Image.open(path).convert("RGBA")
-    return cutout.resize([round(TARGET_SCALE * side) for side in cutout.size], Image.LANCZOS)
+def cutout(path):
+    full = Image.open(path).convert("RGBA")
+    return full.resize([round(TARGET_SCALE * side) for side in full.size], Image.LANCZOS)
 
 
 def stimulus(folder, cell, rng):
     """(scene, mask, empty scene), with the target placed and turned at random, as in the game."""
     empty = _background(folder / "backgrounds" / cell["background"])
-    cutout = _cutout(folder / "targets" / cell["target"])
-    margin = max(cutout.size)
-    cutout = cutout.rotate(rng.uniform(0, 360), Image.BICUBIC, expand=True)
+    wings = cutout(folder / "targets" / cell["target"])
+    margin = max(wings.size)
+    wings = wings.rotate(rng.uniform(0, 360), Image.BICUBIC, expand=True)
     corner = [
         int(rng.uniform(margin, side - margin) - size / 2)
-        for side, size in zip(CANVAS, cutout.size, strict=True)
+        for side, size in zip(CANVAS, wings.size, strict=True)
     ]
     scene, mask = empty.copy(), Image.new("L", CANVAS)
-    scene.paste(cutout, corner, cutout)
-    mask.paste(cutout.getchannel("A"), corner)
+    scene.paste(wings, corner, wings)
+    mask.paste(wings.getchannel("A"), corner)
     return np.asarray(scene), np.asarray(mask) > 127, np.asarray(empty)
 
 
@@ -66,21 +73,3 @@ def correlations(scores, chosen):
     grounds = column(chosen, "background")
     within = [spearmanr(scores[grounds == g], speeds[grounds == g])[0] for g in np.unique(grounds)]
     return spearmanr(scores, speeds)[0], np.mean(within)
-
-
-def held_out_scores(parts, chosen):
-    """Score each target by weights that saw neither its habitat nor its species."""
-    from striate.target import fit_distinctness
-
-    parts, scores = np.array(parts), np.empty(len(chosen))
-    habitats, species, times, grounds = (
-        column(chosen, name) for name in ("habitat", "species", "mean_seconds", "background")
-    )
-    for habitat, kind in set(zip(habitats, species, strict=True)):
-        seen = (habitats != habitat) & (species != kind)
-        unseen = (habitats == habitat) & (species == kind)
-        model = fit_distinctness(
-            parts[seen], times[seen], backgrounds=grounds[seen], from_default=False
-        )
-        scores[unseen] = [model.score(one) for one in parts[unseen]]
-    return scores

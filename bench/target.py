@@ -1,6 +1,8 @@
-"""Distinctness beside pyFFTW's filter bank, and its memory."""
+"""Distinctness beside pyFFTW's filter bank, its maps beside the score, and its memory."""
 
 from harness import peak_gigabytes, race, row, table  # isort: skip
+
+from functools import partial
 
 import cv2
 import numpy as np
@@ -44,11 +46,26 @@ def against_the_bank():
         row(image.dtype, 1e3 * one, 1e3 * two, 1e3 * peer, one / peer)
 
 
+def maps_against_the_score():
+    table("1000 x 667 colour, ms", "call", "1 thread", "2", "1 thread, in scores")
+    scene, mask = scene_and_mask(667, 1000)
+    box = np.ix_(mask.any(axis=1), mask.any(axis=0))
+    calls = {
+        "`distinctness`": partial(target.distinctness, scene, mask),
+        "`distinctness_map`": partial(target.distinctness_map, scene),
+        "`placement_map`": partial(target.placement_map, scene, scene[box], mask[box]),
+        "`distance_series`": partial(target.distance_series, scene, mask),
+    }
+    times = race(*(partial(call, threads=count) for call in calls.values() for count in (1, 2)))
+    for name, one, two in zip(calls, times[::2], times[1::2], strict=True):
+        row(name, 1e3 * one, 1e3 * two, one / times[0])
+
+
 def main():
     against_the_bank()
+    maps_against_the_score()
     table("Peak memory, 6000 x 4000 float32 colour (0.29 GB)", "call", "GB")
-    for scale in ("", ", pixels_per_degree=32"):
-        call = f"distinctness(scene, mask{scale})"
+    for call in ("distinctness(scene, mask)", "distinctness_map(scene)"):
         row(f"`{call}`", peak_gigabytes(LARGE.format(call=call)))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import tifffile
 from matplotlib import pyplot
+from PIL import Image
 from scipy.stats import spearmanr
 
 from dask_cluster import cluster  # noqa: F401
@@ -71,14 +72,16 @@ def test_a_box_or_an_empty_scene_can_replace_the_mask():
     assert run("s9.png --empty empty.png --no-vp --out results") == 0
     assert scores("results/s9_distinctness.csv") == [pytest.approx(expected)]
     assert run("s9.png --box 97 67 27 27 --no-vp --out box.csv") == 0
-    assert scores("box.csv") == [pytest.approx(expected, abs=0.3)]
+    box = np.zeros_like(disk())
+    box[67:94, 97:124] = True
+    assert scores("box.csv") == [pytest.approx(target.distinctness(scene(9), box).score)]
+    assert expected - 1 < scores("box.csv")[0] < expected  # its outline is not the target's
     assert read("box.csv")[0]["gabrat"] == ""
 
 
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("s0.png", "give a mask, a box or an empty scene"),
         ("s0.png mask.png --box 1 1 5 5", "give one"),
         ("s0.png --box 230 0 20 20", "does not lie within"),
         ("s0.png --box 1 2 3", "four whole numbers"),
@@ -246,3 +249,46 @@ def test_executors_and_dask_give_the_local_results(cluster):  # noqa: F811
         assert target.distinctness_table("list.csv", with_vp=False, executor=executor) == local
     assert run(f"list.csv --no-vp --out dask.csv --scheduler {cluster.scheduler_address}") == 0
     assert read("dask.csv") == read("local.csv")
+
+
+def test_a_scene_with_no_mask_gets_a_map(capsys):
+    assert run("s9.png --size 28 --places 3") == 0
+    rows, found = read("s9_distinctness_map.csv"), target.distinct_places(scene(9), 3, size=28)
+    assert [[int(row["x"]), int(row["y"])] for row in rows] == found.places.tolist()
+    assert disk()[*found.places[0, ::-1]]
+    assert f"clutter {found.clutter:.2f}" in capsys.readouterr().out
+    assert io.imread("s9_distinctness_map.png").std() > 0
+
+
+def test_a_cutout_gets_its_hiding_places():
+    cutout = np.dstack([scene(9), 255 * np.uint8(disk())])[60:100, 90:130]
+    Image.fromarray(cutout).save("cutout.png")
+    assert run("empty.png --cutout cutout.png --places 6 --turns 1 --out hide.png") == 0
+    placed = target.placement_map(eight_bit(texture()), cutout, places=6, turns=1)
+    assert scores("hide.csv") == pytest.approx(sorted(placed.scores.flat), abs=1e-3)
+    assert Path("hide.png").exists()
+
+
+def test_distances_and_fixations():
+    assert run("s9.png mask.png --distances 2 20 --seen-from 2 --fixation 10 20") == 0
+    series = target.distance_series(scene(9), disk(), [1, 10], fixation=(10, 20))
+    assert scores("s9_distinctness_distances.csv") == pytest.approx(series.scores, abs=1e-4)
+    Path("two.csv").write_text('scene,mask,fixation\ns9.png,mask.png,"10, 20"\ns9.png,mask.png,\n')
+    assert run("two.csv --no-vp --fixation centre") == 0
+    centred = target.distinctness(scene(9), disk(), fixation="centre").score
+    assert scores("two_distinctness.csv") == pytest.approx([series.scores[0], centred], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("s9.png --distances", "needs the target's mask"),
+        ("s9.png mask.png --size 9", "--size does not go with one target"),
+        ("s9.png mask.png --cutout s1.png", "a mask does not go with --cutout"),
+        ("s9.png --fixation centre", "--fixation does not go with a scene with no mask"),
+        ("s9.png mask.png --fixation left", "'centre' or a point"),
+    ],
+)
+def test_options_of_another_form_are_refused(line, message, capsys):
+    assert run(line) == 2
+    assert message in capsys.readouterr().err

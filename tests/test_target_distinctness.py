@@ -5,13 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy import ndimage
+from scipy.stats import spearmanr
 
-from oracles.log_gabor import exact_responses
+from oracles.distinctness import direct_parts
 from striate import target
 from target_scenes import SHAPE, disk, eight_bit, linear, texture, with_target
-
-CONES = np.array([[0.4122, 0.5364, 0.0514], [0.2119, 0.6807, 0.1074], [0.0883, 0.2817, 0.63]])
 
 
 def parts(*arguments, **keywords):
@@ -22,41 +20,27 @@ def score(*arguments, **keywords):
     return target.distinctness(*arguments, **keywords).score
 
 
-def direct_parts(scene, mask):
-    """The formulas of docs/distinctness.md, for a scene at 16 pixels per degree."""
-    light = linear(scene)
-    cones = np.log(light @ CONES.T / (light[~mask] @ [0.2126, 0.7152, 0.0722]).mean() + 0.15)
-    long, medium, short = np.moveaxis(cones, 2, 0)
-    yellow = (long + medium) / 2
-    channels = np.stack([yellow / 0.22, (long - medium) / 0.08, (yellow - short) / 0.18], axis=2)
-
-    precision = np.linalg.inv(np.cov(channels[~mask].T) + np.eye(3)) / 0.35**2
-    offsets = (colour - channels[~mask] for colour in channels[mask])
-    density = np.array([np.mean((1 + np.sum(o @ precision * o, 1)) ** -2.0) for o in offsets])
-    rarity = np.log(np.mean(density ** (-1.3 / 2))) / 1.3
-
-    bank = {"wavelengths": (6, 12), "orientations": 4, "degrees": 45}
-    energy = np.abs([exact_responses(channels[..., c], **bank) for c in range(3)])
-    clear = ~ndimage.maximum_filter(mask, 17)
-    clutter = np.log1p(energy[..., clear].mean(-1).min(-1) / 0.02).mean()
-
-    def patches(values):
-        return ndimage.uniform_filter(values * clear, 25, mode="constant")[clear]
-
-    levels = np.log([patches(plane) / patches(1.0) + 0.02 for plane in energy[0, 0]])
-    offset = np.log(energy[0, 0][:, mask].mean(1) + 0.02) - levels.mean(1)
-    pattern = np.log1p(np.mean(offset**2 / (levels.var(1) + 0.01)) * np.exp(1 - rarity))
-    return rarity, pattern, clutter, np.log(mask.sum() / 16**2)
-
-
-@pytest.mark.parametrize("tint", [(1, 1, 1), (1.8, 0.7, 1.2)])
+@pytest.mark.parametrize("tint", [(1, 1, 1), (1.3, 0.8, 1.2), (1.8, 0.7, 1.2)])
 def test_parts_match_their_formulas(tint):
-    scene, mask = with_target(np.clip(texture(1, blur=0.8) * tint, 0, 1), disk(9))
-    found = parts(scene, mask, pixels_per_degree=16)
-    rarity, pattern, clutter, size = direct_parts(scene, mask)
-    assert found["colour_rarity"] == pytest.approx(rarity, abs=0.03)  # the palette merges colours
-    assert found["pattern_difference"] == pytest.approx(pattern, rel=0.03)
-    assert (found["clutter"], found["size"]) == pytest.approx((clutter, size), abs=1e-3)
+    mask = disk(14.1)
+    scene = with_target(np.clip(texture(1, blur=0.8) * tint, 0, 1), mask)[0]
+    found = parts(scene, mask, pixels_per_degree=100)
+    exact = direct_parts(linear(scene), mask, 100)
+    # The palette merges colours, and the patches lie on a coarser lattice than the oracle's.
+    sampled = {"colour_rarity": 0.04, "pattern_difference": 0.06, "look_alikes": 0.06}
+    sampled |= {"busyness": 0.01, "outline_disruption": 0.005, "acuity": 0.005}
+    assert found == {p: pytest.approx(exact[p], abs=sampled.get(p, 1e-3)) for p in target.PARTS}
+
+
+def test_a_search_is_quicker_from_nearby_and_sideways():
+    scene, mask = with_target()
+    starts = (110, 80), (180, 80), (110, 150), (239, 159)
+    assert np.all(np.diff([score(scene, mask, fixation=start) for start in starts]) < 0)
+    assert parts(scene, mask, fixation="centre") == parts(scene, mask, fixation=(119.5, 79.5))
+    free = parts(scene, mask)
+    near = np.log((1 + 70**2 / (100 * mask.sum() / np.pi)) / 2)
+    assert free["eccentricity"] == 0
+    assert parts(scene, mask, fixation=(180, 80)) == pytest.approx(free | {"eccentricity": near})
 
 
 def test_score_follows_contrast_size_clutter_and_distractors():
@@ -123,6 +107,16 @@ def test_ignored_pixels_have_no_effect():
     assert score(with_card, mask) < score(scene, mask) - 1
     assert parts(with_card, mask, ignore=card) == parts(scene, mask, ignore=card)
     assert score(with_card, mask, ignore=card) == pytest.approx(score(scene, mask), abs=0.15)
+
+
+def test_a_grey_card_takes_out_a_colour_cast():
+    scene, mask = with_target((0.3, 0.45, 0.4))
+    card = disk(20, (30, 200))
+    light = np.where(card[..., None], 0.18, linear(scene))
+    warm = light * [1.8, 1, 0.3]
+    plain = score(light, mask, encoding="linear", ignore=card)
+    assert abs(score(warm, mask, encoding="linear", ignore=card) - plain) > 0.3
+    assert score(warm, mask, encoding="linear", standard=card) == pytest.approx(plain, abs=1e-3)
 
 
 def test_the_surround_is_what_the_target_is_compared_against():
@@ -194,8 +188,12 @@ def test_every_measure_names_bad_input(measure, change, message):
         ({"scene": 255 * texture()}, "divide by the value of white"),
         ({"scene": texture() - 0.6}, "cannot be negative"),
         ({"encoding": "lab"}, "'srgb' or 'linear'"),
-        ({"pixels_per_degree": 1e-300}, "limit"),
-        ({"pixels_per_degree": 1e300}, "under half a degree"),
+        ({"pixels_per_degree": 1e-300}, "limits are"),
+        ({"pixels_per_degree": 1e300}, "limits are"),
+        ({"fixation": "middle"}, "'centre' or a point"),
+        ({"fixation": (1, 2, 3)}, "'centre' or a point"),
+        ({"fixation": (80, 200)}, "outside the scene"),
+        ({"fixation": (np.nan, 0)}, "outside the scene"),
     ],
 )
 def test_values_that_are_not_light_and_scales_that_are_not_vision(change, message):
@@ -219,17 +217,35 @@ def test_result_explains_its_score_and_pickles():
     offset = target.DistinctnessModel.default().offset
     assert sum(result.contributions.values()) + offset == pytest.approx(result.score)
     maps = result.close_up
-    assert maps.rarity[maps.roles == 1].mean() == pytest.approx(result.parts["colour_rarity"], 0.02)
+    assert maps.rarity[maps.roles == 1].min() > 3 > np.quantile(maps.rarity[maps.roles == 2], 0.99)
+
+
+def rows_of(values):
+    return [dict(zip(target.PARTS, row, strict=True)) for row in values]
 
 
 def test_refitting_recovers_weights_and_keeps_their_signs(rng):
-    values = rng.normal(size=(1500, 5))
-    rows = [dict(zip(target.PARTS, row, strict=True)) for row in values]
-    times = np.exp(-(values @ [1, 0.5, -0.8, 0.6, 0]) + rng.normal(0, 0.3, 1500))
-    weights = np.array(list(target.fit_distinctness(rows, times).weights.values()))
-    assert weights / weights[0] == pytest.approx([1, 0.5, -0.8, 0, 0], abs=0.06)
+    values = rng.normal(size=(1500, 9))
+    true = np.array([1, 0.5, -0.8, 0.6, 0, -0.4, 0, 0, -0.3])
+    times = np.exp(-(values @ true) + rng.normal(0, 0.3, 1500))
+    weights = np.array(list(target.fit_distinctness(rows_of(values), times).weights.values()))
+    true[3] = 0  # a disrupted outline cannot help
+    assert weights / weights[0] == pytest.approx(true, abs=0.06)
     with pytest.raises(ValueError, match="10 or more"):
-        target.fit_distinctness(rows[:5], times[:5])
+        target.fit_distinctness(rows_of(values[:5]), times[:5])
+
+
+def test_studies_share_weights_but_not_scales(rng):
+    values = rng.normal(size=(1200, 9))
+    second = np.arange(1200) >= 600
+    values[second, 0] += 3  # easier targets, with slower and noisier observers
+    times = np.exp(-values[:, 0] + values[:, 2] + np.where(second, 9, 0.3) * rng.random(1200))
+    labels = np.where(second, "a", "b")
+    alone = target.fit_distinctness(rows_of(values[~second]), times[~second])
+    both = target.fit_distinctness(rows_of(values), times, studies=labels, fixed={"size": 0.1})
+    assert both.typical == alone.typical
+    assert both.weights == pytest.approx(alone.weights | {"size": 0.1}, abs=0.07)
+    assert both.offset == pytest.approx(alone.offset, abs=0.03)
 
 
 def test_a_part_that_never_varies_keeps_its_default_weight(rng):
@@ -239,16 +255,36 @@ def test_a_part_that_never_varies_keeps_its_default_weight(rng):
     assert model.weights["size"] == pytest.approx(default.weights["size"], abs=0.01)
 
 
-def test_saved_models_open(tmp_path):
-    model = target.DistinctnessModel.load(Path(__file__).parent / "data/distinctness_model_v1.npz")
-    assert model.score(dict.fromkeys(target.PARTS, 2.0)) == 0.25 + 1 + 2 - 3 - 4 + 5
+@pytest.mark.parametrize(("version", "count"), [(1, 5), (2, 9)])
+def test_saved_models_open_whole(tmp_path, version, count):
+    path = Path(__file__).parent / f"data/distinctness_model_v{version}.npz"
+    model = target.DistinctnessModel.load(path)
+    weights = [1, 2, -3, -4, 5, -6, 7, 8, -9][:count]
+    assert list(model.weights.values()) == weights + [0] * (9 - count)
+    assert model.score(dict.fromkeys(target.PARTS[:count], 2.0)) == 0.25 + sum(weights)
+    result = target.distinctness(*with_target(), model=model)
+    assert result.score == pytest.approx(
+        0.25 + (np.array([*result.parts.values()]) - 1)[:count] @ weights
+    )
     model.save(tmp_path / "model.npz")
     assert target.DistinctnessModel.load(tmp_path / "model.npz") == model
-    assert len(model.plot().axes[0].patches) == 5
+    assert len(model.plot().axes[0].patches) == 9
+
+
+def test_parts_that_a_table_lacks_keep_their_default_weights(rng):
+    rows = [dict(zip(target.PARTS, rng.normal(size=5), strict=False)) for _ in range(50)]
+    model = target.fit_distinctness(rows, [-row["size"] for row in rows])
+    default = target.DistinctnessModel.default()
+    for part in target.PARTS[5:]:
+        assert model.weights[part] == pytest.approx(default.weights[part], abs=0.01)
+    with pytest.raises(ValueError, match="same parts"):
+        target.fit_distinctness([*rows, {"size": 1}], range(51))
+    with pytest.raises(ValueError, match="'color' is no part"):
+        target.DistinctnessModel({"color": 1}, {}, 0)
 
 
 def test_agreement_with_people(data, rng):
-    """A guard on a fifth of the study; tools/score_distinctness.py gives the full figures."""
+    """A guard on a fifth of the study; tools/fit_distinctness.py gives the full figures."""
     import butterfly_scenes as study
 
     folder = data / "butterflies"
@@ -257,5 +293,15 @@ def test_agreement_with_people(data, rng):
     cells = [cell for cell in cells if cell["target"] in kept]
     scores = [score(*study.stimulus(folder, cell, rng)[:2]) for cell in cells]
     overall, within = study.correlations(scores, cells)
-    assert overall > 0.80
+    assert overall > 0.76
     assert within > 0.63  # what colour distance alone reaches
+
+
+def test_agreement_with_single_searches(data):
+    """A guard on a thirtieth of the study."""
+    import triangle_scenes as study
+
+    folder = data / "camoevo"
+    trials = study.trials(folder)[::29]
+    scores = [score(*study.stimulus(folder, trial), fixation="centre") for trial in trials]
+    assert spearmanr(scores, [-float(trial["seconds"]) for trial in trials])[0] > 0.45

@@ -1,4 +1,4 @@
-"""Print the table of every measure's agreement with people that docs/distinctness.md gives.
+"""Print the table of every measure's agreement with people that docs/distinctness-people.md gives.
 
 Run it with STRIATE_DATA naming the folder that holds `butterflies/`. It takes a few minutes.
 """
@@ -71,9 +71,7 @@ def main():
     cells = study.cells(folder)
     rows = list(batch.imap(measure, (study.stimulus(folder, cell, rng) for cell in cells)))
 
-    held_out = study.held_out_scores(rows, cells)
-    scores = {"distinctness, cross-validated": held_out}
-    scores |= {name: [row[name] for row in rows] for name in rows[0]}
+    scores = {name: [row[name] for row in rows] for name in rows[0]}
     times, habitats = study.column(cells, "mean_seconds"), study.column(cells, "habitat")
     print("| measure | overall | 95% interval | within a background |\n|---|---|---|---|")
     for name, values in scores.items():
@@ -81,11 +79,6 @@ def main():
         within = study.correlations(values, cells)[1]
         interval = f"{found.low:.2f} to {found.high:.2f}"
         print(f"| {name} | {found.spearman:.3f} | {interval} | {within:.3f} |")
-    print("\n| habitat, left out | overall | within a background |\n|---|---|---|")
-    for habitat in np.unique(habitats):
-        own = habitats == habitat
-        overall, within = study.correlations(held_out[own], np.array(cells)[own])
-        print(f"| {habitat} | {overall:.2f} | {within:.2f} |")
 
     rows = [fills(study.stimulus(folder, cell, rng)) for cell in cells[::10]]
     print("\n| under the mask | median VP_T | median distinctness |\n|---|---|---|")

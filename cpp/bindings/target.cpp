@@ -14,9 +14,12 @@ struct HeldViewing {
   Marks surround;
   std::optional<double> surround_degrees;
   Marks ignore;
+  std::optional<std::array<double, 2>> fixation;  // x and y
 
   [[nodiscard]] Viewing get() const {
-    return {pixels_per_degree, to_mask(surround), surround_degrees, to_mask(ignore)};
+    Viewing viewing{pixels_per_degree, to_mask(surround), surround_degrees, to_mask(ignore)};
+    if (fixation) viewing.fixation = Fixation{(*fixation)[0], (*fixation)[1]};
+    return viewing;
   }
 };
 
@@ -74,6 +77,15 @@ double edge_ratio(const py::array& scene, const Marks& marks, double sigma,
   });
 }
 
+Encoding encoding_of(bool linear) { return linear ? Encoding::linear : Encoding::srgb; }
+
+// The weights, the typical parts and the offset.
+using ModelTerms = std::tuple<Parts, Parts, double>;
+
+DistinctnessModel to_model(const ModelTerms& terms) {
+  return {std::get<0>(terms), std::get<1>(terms), std::get<2>(terms)};
+}
+
 py::tuple parts(const py::array& scene, const Marks& marks, bool linear, const HeldViewing& held,
                 int threads) {
   const Image image = to_image(scene);
@@ -86,11 +98,41 @@ py::tuple parts(const py::array& scene, const Marks& marks, bool linear, const H
   const DistinctnessMaps maps{to_mutable_stack(light),
                               to_mutable_view(rarity),
                               {reinterpret_cast<Role*>(roles.mutable_data()), shape}};
-  const Encoding encoding = linear ? Encoding::linear : Encoding::srgb;
   const Parts values = released(threads, [&](const Execution& run) {
-    return distinctness_parts(image, target, encoding, viewing, &maps, run);
+    return distinctness_parts(image, target, encoding_of(linear), viewing, &maps, run);
   });
   return py::make_tuple(values, light, rarity, roles);
+}
+
+py::tuple scene_map(const py::array& scene, bool linear, const HeldViewing& held,
+                    const std::vector<double>& sizes, const ModelTerms& model, int threads) {
+  const Image image = to_image(scene);
+  const Viewing viewing = held.get();
+  Array<float> map({image.shape.rows, image.shape.columns});
+  const View<float> out = to_mutable_view(map);
+  const double clutter = released(threads, [&](const Execution& run) {
+    return distinctness_map(image, out, sizes, encoding_of(linear), viewing, to_model(model), run);
+  });
+  return py::make_tuple(map, clutter);
+}
+
+Array<float> placements(const py::array& background, bool linear, const HeldViewing& held,
+                        const py::array& colours, const Array<float>& opacity, double scale,
+                        Index rows, Index columns, int turns, const ModelTerms& model,
+                        int threads) {
+  const Image image = to_image(background);
+  const Cutout cutout{to_image(colours), to_view(opacity), scale};
+  const Viewing viewing = held.get();
+  Array<float> scores({rows, columns});
+  const View<float> out = to_mutable_view(scores);
+  released(threads, [&](const Execution& run) {
+    placement_map(image, cutout, out, turns, encoding_of(linear), viewing, to_model(model), run);
+  });
+  return scores;
+}
+
+py::tuple to_tuple(const Region& region) {
+  return py::make_tuple(region.top, region.left, region.shape.rows, region.shape.columns);
 }
 
 Array<double> viewed(const py::array& scene, const Marks& marks, const HeldViewing& held,
@@ -150,24 +192,32 @@ void define_target(py::module_& module) {
   define_vp(module);
   module.attr("DEFAULT_DEGREES") = kDefaultDegrees;
   py::class_<HeldViewing>(module, "Viewing")
-      .def(py::init<std::optional<double>, Marks, std::optional<double>, Marks>());
-  module.def("bounding_region", [](const Marks& marks) {
-    const Region region = bounding_region(to_mask(marks));
-    return py::make_tuple(region.top, region.left, region.shape.rows, region.shape.columns);
-  });
+      .def(py::init<std::optional<double>, Marks, std::optional<double>, Marks,
+                    std::optional<std::array<double, 2>>>());
+  module.attr("MAX_PLACES") = kMaxPlaces;
+  module.def("bounding_region",
+             [](const Marks& marks) { return to_tuple(bounding_region(to_mask(marks))); });
   module.def("paint_out", paint_target);
   module.def("changed_mask", changes);
   module.def("gabrat", edge_ratio);
   module.def("distinctness_parts", parts);
+  module.def("default_map_sizes", [](Index rows, Index columns, const HeldViewing& held) {
+    return default_map_sizes({rows, columns}, held.get());
+  });
+  module.def("distinctness_map", scene_map);
+  module.def("placement_region",
+             [](Index rows, Index columns, const Array<float>& opacity, double scale) {
+               return to_tuple(placement_region({rows, columns}, {{}, to_view(opacity), scale}));
+             });
+  module.def("placement_map", placements);
   module.def("viewed_grey", viewed);
   module.def("default_model", [] {
     const DistinctnessModel model = default_distinctness_model();
     return py::make_tuple(model.weights, model.typical, model.offset);
   });
-  module.def("score",
-             [](const Parts& values, const Parts& weights, const Parts& typical, double offset) {
-               return distinctness_score(values, {weights, typical, offset});
-             });
+  module.def("score", [](const Parts& values, const ModelTerms& model) {
+    return distinctness_score(values, to_model(model));
+  });
 }
 
 const Area target_area("target", define_target);

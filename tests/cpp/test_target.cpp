@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -41,7 +42,8 @@ TEST_CASE("a redder target is more distinct and has a cleaner outline") {
   const Parts parts = distinctness_parts(bold.image(), bold.mask());
   CHECK(distinctness_score(parts) >
         distinctness_score(distinctness_parts(faint.image(), faint.mask())) + 1);
-  CHECK(std::exp(parts[kSize]) == doctest::Approx(500 * std::pow(kDefaultDegrees / 130, 2)));
+  const double area = 500 * std::pow(kDefaultDegrees / 130, 2);
+  CHECK(std::exp(-parts[kSize]) == doctest::Approx(1 / area + 1.0 / 16));
   CHECK(gabrat(bold.image(), bold.mask()) < gabrat(faint.image(), faint.mask()));
 }
 
@@ -57,6 +59,24 @@ TEST_CASE("maps do not change the parts") {
         distinctness_parts(scene.image(), scene.mask(), Encoding::srgb, viewing));
   CHECK(maps.roles(shape.rows / 2, shape.columns / 2) == Role::target);
   CHECK(maps.roles(0, 0) == Role::other);
+}
+
+TEST_CASE("the map peaks on the square, and a copy of the square hides worse near the fixation") {
+  const Scene scene(250);
+  std::vector<float> values(kShape.size());
+  const std::array sizes{24.0};
+  CHECK(distinctness_map(scene.image(), {values.data(), kShape}, sizes) >= 0);
+  const Index peak = std::ranges::max_element(values) - values.begin();
+  CHECK(scene.mask()(peak / kShape.columns, peak % kShape.columns) != 0);
+
+  const std::vector<std::uint8_t> red(3 * 9 * 9, 250);
+  const std::vector<float> opacity(9 * 9, 1);
+  const Cutout cutout{Image::rgb(red.data(), {9, 9}, 3 * 9), {opacity.data(), {9, 9}}};
+  CHECK(placement_region(kShape, cutout).shape == Shape{76, 116});
+  float scores[2];
+  placement_map(Scene(40).image(), cutout, {scores, {1, 2}}, 2, Encoding::srgb,
+                {.fixation = Fixation{30, 45}});
+  CHECK(scores[0] > scores[1] + 1);
 }
 
 TEST_CASE("painting out restores the stripes") {

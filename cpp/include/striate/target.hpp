@@ -12,6 +12,8 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
+#include <vector>
 
 #include "striate/api.hpp"
 #include "striate/execution.hpp"
@@ -26,6 +28,12 @@ inline constexpr double kDefaultDegrees = 31.25;
 /// The most pixels that a change of scale may produce.
 inline constexpr Index kMaxViewedPixels = Index{1} << 23;
 
+/// A point of the scene: x is the column and y the row, with pixel centres at whole numbers.
+struct Fixation {
+  double x = 0;
+  double y = 0;
+};
+
 /// How a scene is seen.
 struct Viewing {
   /// The scene's pixels per degree of the observer's visual angle.
@@ -37,6 +45,8 @@ struct Viewing {
   /// Rulers, grey cards and the like. Their values have no effect, even inside the target. They
   /// must be finite: see missing.hpp for NaN, and for finding stuck pixels.
   Mask ignore = {};
+  /// Where the search starts, for distinctness. Unset: no start is assumed.
+  std::optional<Fixation> fixation = std::nullopt;
 };
 
 /// Fills the target with background cloned from the surround, as a retoucher would.
@@ -80,14 +90,19 @@ enum class Encoding : std::uint8_t {
   linear,  ///< Proportional to light, in any unit, with sRGB's primaries.
 };
 
-/// The parts of distinctness. They are measured at 16 pixels per degree, in three opponent channels
-/// of log cone excitation, adapted to the surround: exposure changes none of them.
+/// The parts of distinctness; docs/distinctness-model.md has their formulas. The target is compared
+/// with its context: a band around it, and as much of the surround as is the same kind of ground.
+/// Exposure changes no part, and the viewing distance only kSize and kAcuity.
 enum Part : std::uint8_t {
-  kColourRarity,       ///< How seldom the target's colours occur in the surround; 0 or more.
-  kPatternDifference,  ///< What its unusual oriented luminance energy adds to that; 0 or more.
-  kClutter,            ///< The surround's log band energy that no choice of orientation avoids.
-  kOutlineDisruption,  ///< GabRat on all three channels; 0.5 if it cannot be measured.
-  kSize,               ///< The log of the target's area in square degrees.
+  kColourRarity,       ///< How seldom the target's colours occur in the context; 0 or more.
+  kPatternDifference,  ///< What its unusual edges and grain add to that; 0 or more.
+  kClutter,            ///< The surround's log edge strength, less what runs one way; 0 or more.
+  kOutlineDisruption,  ///< The share of the outline's edges that cross it; 0.5 if it has none.
+  kSize,               ///< The log of its area in square degrees, which levels off at 16.
+  kLookAlikes,         ///< The log share of target-sized patches that resemble it; 0 or less.
+  kBusyness,           ///< The log of its fine edge strength over the context's.
+  kAcuity,             ///< The log share of its contrast that the eye resolves; 0 or less.
+  kEccentricity,       ///< How far it is from the fixation; 0 at a usual distance, or with none.
   kPartCount,
 };
 
@@ -102,6 +117,7 @@ struct DistinctnessMaps {
   View<Role> roles;
 };
 
+/// The shape of the window around the target that is analysed, at the scale of the analysis.
 STRIATE_API Shape distinctness_shape(Shape scene, Mask target, const Viewing& viewing = {});
 
 /// Without a scale, the scene spans kDefaultDegrees, so its resolution still does not matter.
@@ -118,12 +134,50 @@ struct DistinctnessModel {
   double offset = 0;
 };
 
-/// The weights fitted to people's times to find butterflies (Erickson, McLean and co-authors).
+/// The weights fitted to people's times to find butterflies (Erickson, McLean and co-authors) and
+/// triangles (Hancock and Troscianko). A score of 0 is a middling butterfly's.
 STRIATE_API DistinctnessModel default_distinctness_model();
 
 /// Higher is found sooner: the log odds of being found sooner than a target of the model's study.
 STRIATE_API double distinctness_score(
     const Parts& parts, const DistinctnessModel& model = default_distinctness_model());
+
+/// The most places that one map may score.
+inline constexpr Index kMaxPlaces = Index{1} << 20;
+
+/// The widths in pixels that `distinctness_map` seeks by default: 1.8 and 3.6 degrees, or less in a
+/// scene that has no room for those.
+STRIATE_API std::vector<double> default_map_sizes(Shape scene, const Viewing& viewing = {});
+
+/// Writes, at each pixel, the score of a disc of the scene that is centred there. Of several
+/// diameters in `sizes`, each place takes the best, with no credit for area. Discs lie a radius
+/// apart, or half of that around the peaks, and the map is interpolated between them.
+///
+/// `out` has the scene's shape, and is NaN outside the surround, which cannot be given in degrees.
+/// Returns the scene's kClutter.
+STRIATE_API double distinctness_map(const Image& scene, View<float> out,
+                                    std::span<const double> sizes = {},
+                                    Encoding encoding = Encoding::srgb, const Viewing& viewing = {},
+                                    const DistinctnessModel& model = default_distinctness_model(),
+                                    const Execution& execution = {});
+
+/// A target with no scene. It has its background's encoding, and its unit if that is linear.
+struct Cutout {
+  Image image;
+  View<const float> opacity;  ///< From 0 to 1, with the image's shape.
+  double scale = 1;           ///< The background's pixels to each of the image's.
+};
+
+/// Where the middle of the cut-out's bounding box may lie, if it is to fit at every turn.
+STRIATE_API Region placement_region(Shape background, const Cutout& cutout);
+
+/// Divides `placement_region` into as many cells as `out` has, and writes the cut-out's score at
+/// the centre of each, averaged over evenly spaced `turns`. Places off the surround get NaN.
+STRIATE_API void placement_map(const Image& background, const Cutout& cutout, View<float> out,
+                               int turns = 5, Encoding encoding = Encoding::srgb,
+                               const Viewing& viewing = {},
+                               const DistinctnessModel& model = default_distinctness_model(),
+                               const Execution& execution = {});
 
 /// The shape that `viewed_grey` fills.
 STRIATE_API Shape viewed_shape(Shape scene, Mask target, const Viewing& viewing);

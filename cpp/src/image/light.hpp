@@ -16,6 +16,9 @@ class LightReader {
   // 1 is white for sRGB, and the image's brightest pixel for linear values.
   void read(Index y, Index left, Index count, int channel, float* out) const;
 
+  // The stored value that is read as 1, with integers counted from 0 to 1.
+  [[nodiscard]] double white() const { return white_; }
+
  private:
   Image image_;
   bool srgb_;

@@ -59,14 +59,6 @@ Marks marks_above(const Plane<float>& values, float threshold) {
   return marks;
 }
 
-Plane<float> as_weights(const Marks& marks) {
-  Plane<float> weights(marks.shape());
-  std::copy_n(&marks[0], marks.size(), &weights[0]);
-  return weights;
-}
-
-// Once the marks have spread by `done` pixels, copies shifted by up to done + 1 leave no gap. So
-// the reach about doubles with each round.
 void dilate(Marks& marks, Index reach) {
   const auto [rows, columns] = marks.shape();
   for (Index done = 0; done < reach;) {

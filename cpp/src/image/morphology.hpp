@@ -14,8 +14,6 @@ using Marks = Plane<std::uint8_t>;
 
 Marks marks_above(const Plane<float>& values, float threshold);
 
-Plane<float> as_weights(const Marks& marks);
-
 // Sets every pixel within `reach` of a set one, in rows and in columns: dilation by a square.
 void dilate(Marks& marks, Index reach);
 

@@ -27,8 +27,4 @@ class WeightedMean {
   double total_;
 };
 
-// The sum of values * weights over the square of side 2 * radius + 1 about each pixel, as far as it
-// lies within the plane.
-Plane<float> patch_sums(const float* values, const Plane<float>& weights, Index radius);
-
 }  // namespace striate

@@ -1,5 +1,3 @@
-#include "target/gabrat.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -9,6 +7,7 @@
 #include "runtime/require.hpp"
 #include "runtime/scratch.hpp"
 #include "striate/local.hpp"
+#include "target/picture.hpp"
 
 namespace striate {
 namespace target {
@@ -27,12 +26,12 @@ constexpr float kLeastMaskResponse = 0.05F;
 // Responses below this share of the values are rounding, not edges.
 constexpr float kRounding = 1e-5F;
 
-using Patch = std::array<float, kTaps>;
+using FilterTaps = std::array<float, kTaps>;
 
 // One odd filter for each degree of its wave vector.
-const std::vector<Patch>& filters() {
-  static const std::vector<Patch> table = [] {
-    std::vector<Patch> all(kHalfTurn);
+const std::vector<FilterTaps>& filters() {
+  static const std::vector<FilterTaps> table = [] {
+    std::vector<FilterTaps> all(kHalfTurn);
     for (int degrees = 0; degrees < kHalfTurn; ++degrees) {
       const double kx = 2 * std::numbers::pi / kWavelength * std::cos(degrees * kRadiansPerDegree);
       const double ky = 2 * std::numbers::pi / kWavelength * std::sin(degrees * kRadiansPerDegree);
@@ -50,8 +49,8 @@ const std::vector<Patch>& filters() {
 }
 
 // The values about a point, less the point's own, so that a flat patch gives exactly zero.
-Patch patch_at(const Plane<float>& values, Point point) {
-  Patch patch{};
+FilterTaps patch_at(const Plane<float>& values, Point point) {
+  FilterTaps patch{};
   const auto [rows, columns] = values.shape();
   const float centre = values(point.row, point.column);
   for (Index y = 0; y < kSide; ++y) {
@@ -67,13 +66,13 @@ Patch patch_at(const Plane<float>& values, Point point) {
   return patch;
 }
 
-float response(const Patch& patch, int degrees) {
+float response(const FilterTaps& patch, int degrees) {
   const float* filter = filters()[(degrees + kHalfTurn) % kHalfTurn].data();
   return std::abs(static_cast<float>(dot_product(patch.data(), filter, kTaps)));
 }
 
 // The angle of the filter that answers most to the mask.
-std::optional<int> outline_normal(const Patch& mask, std::optional<int> angles) {
+std::optional<int> outline_normal(const FilterTaps& mask, std::optional<int> angles) {
   int best = 0;
   float strongest = 0;
   const auto consider = [&](int degrees) {
@@ -128,25 +127,20 @@ struct Ratio {
 Ratio ratio_at(const Picture& picture, Point point, std::optional<int> angles) {
   const std::optional<int> normal = outline_normal(patch_at(picture.target, point), angles);
   if (!normal) return {};
-  double along = 0;
-  double across = 0;
-  double noise = 0;
-  for (const Plane<float>& channel : picture.channels) {
-    const Patch patch = patch_at(channel, point);
-    along = std::hypot(along, response(patch, *normal));
-    across = std::hypot(across, response(patch, *normal + kHalfTurn / 2));
-    noise += kRounding * std::abs(channel(point.row, point.column));
-  }
+  const Plane<float>& grey = picture.channels[0];
+  const FilterTaps patch = patch_at(grey, point);
+  const double along = response(patch, *normal);
+  const double across = response(patch, *normal + kHalfTurn / 2);
+  const double noise = kRounding * std::abs(grey(point.row, point.column));
   // A diagonal outline has fewer pixels for its length than a level one.
   const double radians = *normal * kRadiansPerDegree;
   const double pixels = std::max(std::abs(std::cos(radians)), std::abs(std::sin(radians)));
   return {along + across > noise ? across / (along + across) : 0.5, angles ? 1 : 1 / pixels};
 }
 
-}  // namespace
-
-std::optional<double> outline_disruption(const Picture& picture, std::optional<int> angles,
-                                         const Execution& execution) {
+// Empty if no stretch of outline can be measured.
+std::optional<double> mean_ratio(const Picture& picture, std::optional<int> angles,
+                                 const Execution& execution) {
   constexpr Index kChunk = 256;
   const List<Point> points = outline_points(picture);
   List<Ratio> sums(ceil_div(std::ssize(points), kChunk));
@@ -162,6 +156,7 @@ std::optional<double> outline_disruption(const Picture& picture, std::optional<i
   return total.length > 0 ? std::optional(total.value / total.length) : std::nullopt;
 }
 
+}  // namespace
 }  // namespace target
 
 double gabrat(const Image& scene, Mask target, const GabRatOptions& options, const Viewing& viewing,
@@ -181,7 +176,7 @@ double gabrat(const Image& scene, Mask target, const GabRatOptions& options, con
   require_finite(scene, execution);
   const Survey levels = survey(cropped(scene, region), execution);
   const Picture picture = grey_picture(scene, levels, layout, region, shape, execution);
-  const std::optional<double> ratio = outline_disruption(picture, options.angles, execution);
+  const std::optional<double> ratio = mean_ratio(picture, options.angles, execution);
   if (!ratio) {
     refuse("GabRat has no outline to measure: the target is too small or thin at this scale, or ",
            "all of its outline is within 4 sigma of something ignored");

@@ -8,8 +8,10 @@ from striate._core.bank import Plan, Spectrum
 from striate._core.rgff import Clusters, Options
 
 _Marks: TypeAlias = NDArray[np.uint8] | None
+_Model: TypeAlias = tuple[Sequence[float], Sequence[float], float]
 
 DEFAULT_DEGREES: float
+MAX_PLACES: int
 
 class Viewing:
     def __init__(
@@ -18,6 +20,7 @@ class Viewing:
         surround: _Marks,
         surround_degrees: float | None,
         ignore: _Marks,
+        fixation: tuple[float, float] | None,
         /,
     ) -> None: ...
 
@@ -42,9 +45,34 @@ def viewed_grey(
     scene: NDArray[Any], target: _Marks, viewing: Viewing, threads: int, /
 ) -> NDArray[np.float64]: ...
 def default_model() -> tuple[list[float], list[float], float]: ...
-def score(
-    parts: Sequence[float], weights: Sequence[float], typical: Sequence[float], offset: float, /
-) -> float: ...
+def score(parts: Sequence[float], model: _Model, /) -> float: ...
+def default_map_sizes(rows: int, columns: int, viewing: Viewing, /) -> list[float]: ...
+def distinctness_map(
+    scene: NDArray[Any],
+    linear: bool,
+    viewing: Viewing,
+    sizes: Sequence[float],
+    model: _Model,
+    threads: int,
+    /,
+) -> tuple[NDArray[np.float32], float]: ...
+def placement_region(
+    rows: int, columns: int, opacity: NDArray[np.float32], scale: float, /
+) -> tuple[int, int, int, int]: ...
+def placement_map(
+    background: NDArray[Any],
+    linear: bool,
+    viewing: Viewing,
+    colours: NDArray[Any],
+    opacity: NDArray[np.float32],
+    scale: float,
+    rows: int,
+    columns: int,
+    turns: int,
+    model: _Model,
+    threads: int,
+    /,
+) -> NDArray[np.float32]: ...
 
 class PatternDifference: ...
 

@@ -4,11 +4,14 @@
   striate distinctness SCENE --box X Y WIDTH HEIGHT
   striate distinctness SCENE --empty EMPTY
   striate distinctness TARGETS.csv
+  striate distinctness SCENE                       what stands out, with no mask
+  striate distinctness SCENE --cutout CUTOUT       where a cut-out would hide best
+  striate distinctness SCENE MASK --distances      the score against viewing distance
 
 TARGETS.csv has a column `scene`, and `mask`, `box` or `empty`. With a column `time` of search
 times, each measure's agreement with them is reported. An interrupted run continues where it
 stopped. The columns `pixels_per_degree`, `surround`, `ignore`, `encoding`, `white`, `page`,
-`channel` and `mask_label` override the options.
+`channel`, `fixation` and `mask_label` override the options.
 """
 
 from __future__ import annotations
@@ -18,10 +21,19 @@ from pathlib import Path
 from typing import Any
 
 from striate.cli._batch import add_batch_arguments, batch_options, report
+from striate.cli._places import survey
 from striate.cli._targets import report_agreement, report_ranking
 
-_MANIFESTS = (".csv", ".tsv", ".txt")
-_TABLES = (".csv", ".tsv", ".parquet")
+_MANIFESTS = (".csv", ".tsv", ".txt", ".xlsx")
+_TABLES = (".csv", ".tsv", ".parquet", ".xlsx")
+# For each form of the command: how to say it, and the options that not every form has.
+_FORMS = {
+    "table": ("a CSV file of targets", "label fixation"),
+    "target": ("one target", "mask box empty label fixation"),
+    "map": ("a scene with no mask", "size places"),
+    "placement": ("--cutout", "cutout places turns scale fixation"),
+    "distances": ("--distances", "mask label distances seen_from fixation"),
+}
 
 
 def _degrees_or_path(text: str) -> float | Path:
@@ -48,9 +60,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--pixels-per-degree", type=float, metavar="N", help="default: the scene spans 31 degrees")
     add("--surround", type=_degrees_or_path, help="a mask, or a margin in degrees; default: all")
     add("--ignore", type=Path, metavar="MASK", help="rulers, grey cards and the like")
+    add("--fixation", nargs="+", metavar="AT", help="where the search starts: centre, or X Y")
     add("--encoding", choices=("srgb", "linear"), help="needed if the file does not say")
     add("--white", type=float, metavar="N", help="the value of white, such as 4095 for 12 bits")
     add("--model", type=Path, metavar="FILE", help="use weights that --fit saved")
+
+    add = parser.add_argument_group("across places and distances").add_argument
+    add("--size", type=float, nargs="+", metavar="PIXELS", help="the width of what a map seeks")
+    add(
+        "--places",
+        type=int,
+        metavar="N",
+        help="how many a map lists (5), or a cut-out tries (1000)",
+    )
+    add("--cutout", type=Path, metavar="FILE", help="a target on a transparent or white ground")
+    add("--scale", type=float, metavar="N", help="the scene's pixels to each of the cut-out's")
+    add("--turns", type=int, metavar="N", help="how many angles of the cut-out to average (5)")
+    add("--distances", type=float, nargs="*", metavar="D", help="default: 1 to 32 times as far")
+    add("--seen-from", type=float, metavar="D", help="the distance that the scale holds for (1)")
 
     add = parser.add_argument_group("with a CSV file").add_argument
     add("--fit", type=Path, metavar="FILE", help="fit weights to the times, and save them (.npz)")
@@ -58,15 +85,48 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_batch_arguments(parser)
 
 
+def _form(args: argparse.Namespace) -> str:
+    """Tell which of `_FORMS` is meant, and refuse the options of the others."""
+    if args.scene.suffix.lower() in _MANIFESTS:
+        if args.mask or args.box or args.empty:
+            raise ValueError("with a CSV file, the mask, box or empty scene goes in its columns")
+        form = "table"
+    elif args.fit or args.scheduler:
+        raise ValueError("--fit and --scheduler need a CSV file of many targets")
+    elif args.cutout:
+        form = "placement"
+    elif args.distances is not None:
+        if not args.mask:
+            raise ValueError("--distances needs the target's mask after the scene")
+        form = "distances"
+    else:
+        form = "target" if args.mask or args.box or args.empty else "map"
+    name, own = _FORMS[form]
+    for option in " ".join(options for _, options in _FORMS.values()).split():
+        value = getattr(args, option)
+        if option not in own.split() and value is not None and value is not False:
+            said = "a mask" if option == "mask" else f"--{option.replace('_', '-')}"
+            raise ValueError(f"{said} does not go with {name}")
+    return form
+
+
 def run(args: argparse.Namespace) -> int:
-    """Measure one target or a table of them."""
+    """Measure one target, a table of them, or a whole scene."""
     from striate.target import DistinctnessModel
 
-    out = args.out or Path(f"{args.scene.stem}_distinctness.csv")
+    form = _form(args)
+    args.fixation = args.fixation and " ".join(args.fixation)
+    measures_targets = form in ("table", "target")
+    name = f"{args.scene.stem}_distinctness{'' if measures_targets else f'_{form}'}.csv"
+    out = args.out or Path(name)
+    if out.suffix.lower() == ".png" and not measures_targets:
+        out = out.with_suffix(".csv")
     if out.suffix.lower() not in _TABLES:
         if out.suffix[1:].isalpha() and not out.is_dir():
             raise ValueError(f"--out is {out}; give a folder, or a name that ends in .csv")
-        out /= f"{args.scene.stem}_distinctness.csv"
+        out /= name
+    if not measures_targets:
+        return survey(args, form, out)
     names = (
         "label",
         "page",
@@ -76,19 +136,18 @@ def run(args: argparse.Namespace) -> int:
         "ignore",
         "encoding",
         "white",
+        "fixation",
     )
     options = {name: getattr(args, name) for name in names}
     options["with_vp"] = not args.no_vp
     options["model"] = DistinctnessModel.load(args.model) if args.model else None
-    return (_many if args.scene.suffix.lower() in _MANIFESTS else _one)(args, out, options)
+    return (_many if form == "table" else _one)(args, out, options)
 
 
 def _one(args: argparse.Namespace, out: Path, options: dict[str, Any]) -> int:
     from striate import io
     from striate.target import MEASURES, measure_files, parse_box, picture_paths
 
-    if args.fit or args.scheduler:
-        raise ValueError("--fit and --scheduler need a CSV file of many targets")
     stem = str(out.with_suffix(""))
     written = [out, *picture_paths(stem)[: 1 if args.no_vp else 2]]
     named = (args.scene, args.mask, args.empty, args.ignore, args.surround, args.model)
@@ -117,8 +176,6 @@ def _many(args: argparse.Namespace, out: Path, options: dict[str, Any]) -> int:
     from striate import io
     from striate.target import distinctness_table, fit_distinctness
 
-    if args.mask or args.box or args.empty:
-        raise ValueError("with a CSV file, the mask, box or empty scene goes in its columns")
     if args.fit and args.fit.suffix != ".npz":
         raise ValueError(f"--fit is {args.fit}; give the .npz file to save the weights in")
     agreement_path = out.with_name(f"{out.stem}_agreement.csv")

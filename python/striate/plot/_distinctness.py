@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from striate.plot._figures import new_figure
 
-_RARITY_RANGE = (1.5, 5.5)
+_RARITY_RANGE = (1.5, 5.0)
 
 
 class Panel(NamedTuple):

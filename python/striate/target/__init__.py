@@ -1,7 +1,8 @@
 """How easily people will find a target in a scene.
 
-`distinctness` is the measure to reach for. `vp` is the RGFF paper's, and `gabrat` the usual
-measure of edge disruption. They share three keywords:
+`distinctness` is the measure to reach for. `distinctness_map` gives it at every place with no mask,
+`placement_map` for a cut-out at every place, and `distance_series` from several distances. `vp` is
+the RGFF paper's measure, and `gabrat` the usual one of edge disruption. They share three keywords:
 
 pixels_per_degree : float, optional
     The scene's pixels per degree of the observer's visual angle. With it, the camera's resolution

@@ -23,6 +23,7 @@ from striate.target._measure import distinctness
 from striate.target._model import PARTS, DistinctnessModel
 from striate.target._pairs import Pair, make_pair
 from striate.target._retouch import empty_scene
+from striate.target._viewing import Fixation
 from striate.target._vp import compare_viewed
 
 MEASURES = ("distinctness", *PARTS, "gabrat", "vp", "rmse")
@@ -75,6 +76,7 @@ def measure_files(
     ignore: Path | None = None,
     encoding: Encoding | None = None,
     white: float | None = None,
+    fixation: Fixation | None = None,
     model: DistinctnessModel | None = None,
     with_vp: bool = True,
     pictures: str | None = None,
@@ -108,7 +110,9 @@ def measure_files(
     elif pair:
         target = required_target(pair, threads)
 
-    result = distinctness(light.pixels, target, encoding=light.encoding, model=model, **seen)
+    result = distinctness(
+        light.pixels, target, fixation=fixation, encoding=light.encoding, model=model, **seen
+    )
     values: dict[str, Any] = {"distinctness": result.score, **result.parts}
     if pictures:
         from striate.plot._figures import write_figure

@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from striate._arguments import checked
-from striate._arrays import thread_count
+from striate._arrays import as_mask, thread_count
+from striate._colour import balanced
 from striate._core import target as core
 from striate._light import Encoding, as_light
 from striate.target._defects import stored_values
 from striate.target._model import PARTS, DistinctnessModel, named
-from striate.target._viewing import box_around, prepare
+from striate.target._viewing import Fixation, box_around, prepare
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -63,11 +64,11 @@ class Distinctness:
     score : float
         Higher is found sooner. 0 is as easy as the middle target of the model's study.
     parts : dict
-        ``colour_rarity``, ``pattern_difference``, ``clutter``, ``outline_disruption`` and ``size``.
+        The value of each of the `PARTS`.
     contributions : dict
         What each part adds to the score, compared with a typical target of that study.
     overview, close_up : Maps
-        The surround, and the target's neighbourhood, for display.
+        The window that was analysed, and the target's neighbourhood, for display.
     """
 
     score: float
@@ -96,6 +97,8 @@ def distinctness(
     scene: ArrayLike,
     mask: ArrayLike,
     *,
+    fixation: Fixation | None = None,
+    standard: ArrayLike | None = None,
     encoding: Encoding | None = None,
     white: float | None = None,
     pixels_per_degree: float | None = None,
@@ -106,16 +109,20 @@ def distinctness(
 ) -> Distinctness:
     """Predict how easily people will find a target in a scene.
 
-    The score weighs five parts: the rarity of the target's colours in its surround, the difference
-    of its pattern, the surround's clutter, the disruption of its outline, and its size. Exposure
-    changes none of them. The default weights come from one task, finding butterflies on natural
-    backgrounds; `fit_distinctness` fits them to yours.
+    The target is compared with its context: a band around it, and as much of the scene as is the
+    same kind of ground. The score weighs the `PARTS` of that comparison. Exposure changes none of
+    them. The default weights come from searches for butterflies and for triangles on natural
+    backgrounds; `fit_distinctness` fits them to your own task.
 
     Parameters
     ----------
     scene : array_like, (H, W) or (H, W, 3)
     mask : array_like, (H, W)
         The target.
+    fixation : "centre" or (x, y), optional
+        Where the search starts, in the scene's pixels. Without it, no start is assumed.
+    standard : array_like, (H, W), optional
+        The mask of a grey card. The light is balanced to make it neutral, and it is ignored.
     encoding : {"srgb", "linear"}, optional
         sRGB, the default, runs from 0 to 1, or over the range of uint8 or uint16. Linear light has
         any unit.
@@ -139,15 +146,21 @@ def distinctness(
     True
     """
     model = model or DistinctnessModel.default()
-    stored_values(scene, "scene")  # refuses what is no picture
-    scene, encoding = as_light(np.asanyarray(scene), encoding, white, name="scene")
-    pixels, target, viewing = prepare(scene, mask, pixels_per_degree, surround, ignore, threads)
-    values, light, rarity, roles = core.distinctness_parts(
-        pixels, target, encoding == "linear", viewing, thread_count(threads)
+    shape = stored_values(scene, "scene").shape[:2]
+    light = as_light(np.asanyarray(scene), encoding, white, name="scene")
+    if standard is not None:
+        card = as_mask(standard, shape, "standard")
+        light = balanced(light, card, threads)
+        ignore = card if ignore is None else card | as_mask(ignore, shape, "ignore")
+    pixels, target, viewing = prepare(
+        light.pixels, mask, pixels_per_degree, surround, ignore, threads, fixation
+    )
+    values, planes, rarity, roles = core.distinctness_parts(
+        pixels, target, light.encoding == "linear", viewing, thread_count(threads)
     )
     parts = named(values)
     adds = {part: model.weights[part] * (parts[part] - model.typical[part]) for part in PARTS}
-    maps = Maps(np.moveaxis(light, 0, 2), rarity, roles)
+    maps = Maps(np.moveaxis(planes, 0, 2), rarity, roles)
     inside = roles == TARGET
     margin = 8 + (max(inside[box_around(inside)].shape) - 1) // 2
     overview, close_up = maps._kept(np.s_[:, :]), maps._kept(box_around(inside, margin))

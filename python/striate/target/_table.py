@@ -96,6 +96,7 @@ def _job(row: io.Row) -> dict[str, Any]:
         "page": row.integer("page"),
         "pixels_per_degree": row.number("pixels_per_degree"),
         "surround": _surround(row),
+        "fixation": row.text("fixation"),
     }
     return {key: value for key, value in arguments.items() if value is not None}
 
@@ -128,8 +129,8 @@ def distinctness_table(
     manifest : path
         Has a ``scene`` column, and ``mask``, ``box`` or ``empty``. It may have ``time``,
         ``background``, ``pixels_per_degree``, ``surround``, ``ignore``, ``encoding``, ``white``,
-        ``page``, ``channel`` and ``mask_label``. File names are relative to it, and all its columns
-        are carried along.
+        ``page``, ``channel``, ``fixation`` and ``mask_label``. File names are relative to it, and
+        all its columns are carried along.
     out : path, optional
         The table to write. An interrupted run then continues where it stopped.
     pictures : path, optional

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -16,18 +18,22 @@ from striate.target._defects import mended, stored_values, stuck_points, without
 
 Mask = NDArray[np.bool_]
 
+Fixation = str | Sequence[float]
+"""Where a search starts: "centre", or x and y in the scene's pixels."""
+
 # A target or a background of fewer pixels may itself be a sharp point, and is not taken as stuck.
 _POINT_AREA = 5
 
 
 @dataclass(frozen=True)
 class Viewing:
-    """The three keywords that `striate.target` describes, checked against a scene's shape."""
+    """The keywords that `striate.target` describes, and the fixation, checked against a shape."""
 
     pixels_per_degree: float | None
     surround: Mask | None
     surround_degrees: float | None
     ignore: Mask | None
+    fixation: tuple[float, float] | None = None
 
     @classmethod
     def of(
@@ -36,6 +42,7 @@ class Viewing:
         pixels_per_degree: float | None,
         surround: ArrayLike | None,
         ignore: ArrayLike | None,
+        fixation: Fixation | None = None,
     ) -> Viewing:
         """Take the keywords as users give them."""
         mask, degrees = None, None
@@ -44,7 +51,7 @@ class Viewing:
         elif surround is not None:
             mask = as_mask(surround, shape[:2], "surround")
         hidden = None if ignore is None else as_mask(ignore, shape[:2], "ignore")
-        return cls(pixels_per_degree, mask, degrees, hidden)
+        return cls(pixels_per_degree, mask, degrees, hidden, _start(fixation, shape))
 
     def counted(self, target: Mask) -> Mask | None:
         """Return the target and its surround, less what is ignored; None if that is everything."""
@@ -67,8 +74,27 @@ class Viewing:
     def for_core(self) -> core.Viewing:
         """Return the same as the core takes it."""
         return core.Viewing(
-            self.pixels_per_degree, marks(self.surround), self.surround_degrees, marks(self.ignore)
+            self.pixels_per_degree,
+            marks(self.surround),
+            self.surround_degrees,
+            marks(self.ignore),
+            self.fixation,
         )
+
+
+def _start(fixation: Fixation | None, shape: tuple[int, ...]) -> tuple[float, float] | None:
+    if fixation is None:
+        return None
+    if isinstance(fixation, str) and fixation.lower() in ("centre", "center"):
+        return (shape[1] - 1) / 2, (shape[0] - 1) / 2
+    try:
+        # A command or a table gives the point as text.
+        x, y = (
+            re.split(r"[\s,;]+", fixation.strip("()[] ")) if isinstance(fixation, str) else fixation
+        )
+        return float(x), float(y)
+    except (TypeError, ValueError):
+        raise ValueError(f"fixation must be 'centre' or a point (x, y), not {fixation!r}") from None
 
 
 class Prepared(NamedTuple):
@@ -86,10 +112,11 @@ def prepare(
     surround: ArrayLike | None,
     ignore: ArrayLike | None,
     threads: int | None,
+    fixation: Fixation | None = None,
 ) -> Prepared:
     """Check a scene and its target. Missing pixels become ignored, and stuck ones are mended."""
     shape = stored_values(scene, "scene").shape[:2]
-    viewing = Viewing.of(shape, pixels_per_degree, surround, ignore)
+    viewing = Viewing.of(shape, pixels_per_degree, surround, ignore, fixation)
     target = as_mask(mask, shape)
     if viewing.surround is None or (viewing.surround & target).any():
         remedy = "pass ~mask if the target is the rest, or else say so with surround=~mask"
