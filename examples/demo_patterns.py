@@ -22,7 +22,10 @@ def superposition():
 
 
 def main(folder="demo"):
-    for name, image in (("photograph", skimage.data.rocket()), ("superposition", superposition())):
+    for name, image in (
+        ("photograph", skimage.data.astronaut()),
+        ("superposition", superposition()),
+    ):
         start = time.perf_counter()
         result = rgff.decompose(image)
         milliseconds = 1000 * (time.perf_counter() - start)

@@ -28,6 +28,12 @@ def test_it_writes_pictures_arrays_and_a_figure(scene, tmp_path):
     assert np.corrcoef(picture.ravel(), saved[1].ravel())[0, 1] > 0.99
 
 
+def test_the_count_and_arrangement_can_be_asked_for(scene, tmp_path):
+    assert patterns(scene, tmp_path, "--count", "3", "--arrangement", "regions") == 0
+    saved = np.load(tmp_path / f"{scene.stem}-patterns.npz")
+    assert saved["arrangement"] == "regions" and np.unique(saved["regions"]).tolist() == [0, 1, 2]
+
+
 def test_earlier_results_are_replaced_only_when_asked_and_then_wholly(scene, tmp_path, capsys):
     assert patterns(scene, tmp_path) == 0
     io.write_png(scene, np.zeros((9, 9)))

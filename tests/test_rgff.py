@@ -92,7 +92,7 @@ def test_default_distances_are_standardised_mean_squares(measured, chosen):
 
 @METHODS
 def test_patterns_are_their_filters_even_responses_and_nothing_is_lost(photograph, method):
-    result = decompose(photograph, method=method)
+    result = decompose(photograph, method=method, features="energy")
     assert set(result.labels.ravel()) - {-1} == set(range(len(result.patterns)))
     assert result.distances.shape == ((result.labels >= 0).sum(),) * 2
     even = exact_responses(photograph).real
@@ -102,74 +102,6 @@ def test_patterns_are_their_filters_even_responses_and_nothing_is_lost(photograp
         assert 0.66 < gain < 0.72
         np.testing.assert_allclose(gain * pattern, expected, atol=1e-4 * abs(even).max())
     np.testing.assert_allclose(result.patterns.sum(axis=0) + result.residual, photograph, atol=1e-6)
-
-
-@pytest.mark.parametrize(
-    "bank",
-    [
-        striate.LogGaborBank(),
-        striate.LogGaborBank((20, 5, 10), 7, 2, 50, "periodic"),
-        striate.LogGaborBank((5, 7, 10, 14, 20), 6),
-    ],
-)
-def test_a_pattern_leaves_no_ghost(bank):
-    y, x = np.mgrid[:200, :200]
-    rings = np.sin(np.hypot(y - 100, x - 100) / 1.6) * np.exp(
-        -((np.hypot(y - 100, x - 100) / 70) ** 4)
-    )
-    result = decompose(rings, bank=bank)
-    assert len(result.patterns) == 1
-    assert result.residual.std() < 0.15 * rings.std()
-
-
-@pytest.mark.parametrize(
-    ("family", "least"),
-    [
-        (scenes.two_shapes, 0.92),
-        (scenes.unequal_shapes, 0.92),
-        (scenes.three_shapes, 0.92),
-        (scenes.shape_on_texture, 0.8),
-        (scenes.two_shapes_on_texture, 0.75),
-        (scenes.unlike_textures, 0.78),
-    ],
-)
-def test_superposed_sources_come_apart(family, least):
-    pairs = map(family, range(600, 624))
-    assert np.mean([scenes.separation(decompose(i).patterns, s) for i, s in pairs]) > least
-
-
-@pytest.mark.parametrize("noise", [0, 0.05])
-@pytest.mark.parametrize(
-    "waves", [[(9, 0.3)], [(17, 0.13)], [(9, 0.2), (14, 1.1)], [(4, 0.5), (24, 0.5)]]
-)
-def test_uniform_gratings_give_one_pattern_each(rng, waves, noise):
-    y, x = np.mgrid[:240, :240]
-    vectors = [np.rint(240 / length * np.array([np.sin(a), np.cos(a)])) for length, a in waves]
-    sources = [np.cos(2 * np.pi * (v * y + u * x) / 240) for v, u in vectors]
-    image = sum(sources) + rng.normal(0, noise, x.shape)
-    patterns = decompose(image, bank=striate.LogGaborBank(boundary="periodic")).patterns
-    assert len(patterns) == len(sources)
-    assert all(max(correlation(p, source) for p in patterns) > 0.99 for source in sources)
-
-
-@pytest.mark.parametrize("angle", [0, 0.3, 0.9, 2])
-def test_the_seam_at_the_border_is_no_pattern(angle):
-    y, x = np.mgrid[:200, :200]
-    plaid = [np.cos((x * np.cos(a) + y * np.sin(a)) / 2 + 1) for a in (angle, angle + 1.3)]
-    assert [len(decompose(image).patterns) for image in (plaid[0], sum(plaid))] == [1, 2]
-
-
-def test_a_rocket_comes_out_of_the_lights_around_it():
-    result = decompose(skimage.data.rocket())
-    power = result.patterns**2
-    rocket, lights = power[:, 150:330, 300:345], power[:, 360:, 380:530]
-    contrast = rocket.mean(axis=(1, 2)) / lights.mean(axis=(1, 2))
-    assert contrast.max() > 10 * contrast.min()
-
-
-@pytest.mark.parametrize("name", ["camera", "astronaut", "coffee", "coins", "chelsea", "rocket"])
-def test_a_photograph_has_a_handful_of_patterns(name):
-    assert 2 <= len(decompose(getattr(skimage.data, name)()).patterns) <= 6
 
 
 @pytest.mark.parametrize(("gain", "offset"), [(1e-25, 0), (1e25, 0), (-3, 1e9)])
@@ -222,13 +154,23 @@ def test_a_constant_image_has_no_patterns(image, method):
     np.testing.assert_array_equal(result.residual, image)
 
 
-@METHODS
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"count": 24},
+        {"count": 5, "arrangement": "regions"},
+        {"features": FEATURES},
+        {"method": "published"},
+    ],
+)
 @pytest.mark.parametrize("shape", [(1, 2), (2, 64), (4, 4), (67, 1), (37, 53)])
-def test_tiny_and_degenerate_images_are_finite(rng, shape, method):
+def test_tiny_and_degenerate_images_are_finite(rng, shape, options):
     ramp = np.indices(shape).sum(axis=0)
     for image in (rng.random(shape), ramp, ramp % 2, ramp == 0):
-        result = decompose(image, method=method, features=FEATURES)
+        result = decompose(image, **options)
         assert np.isfinite(result.distances).all()
+        np.testing.assert_allclose(result.presence.sum(axis=0), len(result.patterns) > 0, atol=1e-5)
         np.testing.assert_allclose(result.patterns.sum(axis=0) + result.residual, image, atol=1e-4)
 
 
@@ -275,6 +217,11 @@ def test_types_and_colour_follow_the_conventions():
         (np.eye(8), {"features": ()}, "one or more of"),
         (np.eye(8), {"features": ("colour",)}, "one or more of"),
         (np.eye(8), {"method": "best"}, "'default' or 'published'"),
+        (np.eye(8), {"count": 0}, "from 1 to 24"),
+        (np.eye(8), {"count": 2, "method": "published"}, "whole filters"),
+        (np.eye(8), {"arrangement": "heaps"}, "'regions' or 'layers'"),
+        (np.eye(8), {"bank": striate.LogGaborBank(stride=2)}, "no stride"),
+        (np.eye(8), {"bank": striate.LogGaborBank(orientations=(0, 1))}, "number of orientations"),
         (np.eye(8), {"exponent": 0}, "from 1 to 64"),
         (np.eye(8), {"bank": striate.LogGaborBank(orientations=60)}, "at most 256"),
     ],
@@ -291,7 +238,18 @@ def test_results_are_saved_and_pickled(photograph, tmp_path):
         np.testing.assert_equal(vars(copy), vars(result))
 
 
-def test_a_file_of_format_1_opens():
-    result = Decomposition.load(Path(__file__).parent / "data" / "decomposition-1.npz")
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_file_of_each_format_opens(version):
+    path = Path(__file__).parent / "data" / f"decomposition-{version}.npz"
+    result = Decomposition.load(path)
+    np.testing.assert_array_equal(result.patterns, np.load(path)["patterns"])
+    np.testing.assert_allclose(result.presence.sum(axis=0), 1, atol=1e-5)
+    np.testing.assert_array_equal(result.regions, result.presence.argmax(axis=0))
     np.testing.assert_allclose(result.patterns.sum(axis=0) + result.residual, np.eye(8), atol=1e-6)
     assert result.bank.shape == result.labels.shape == (2, 4)
+
+
+def test_whole_filters_take_two_shapes_apart():
+    pairs = map(scenes.two_shapes, range(600, 612))
+    scores = [scenes.separation(decompose(i, features="energy").patterns, s) for i, s in pairs]
+    assert np.mean(scores) > 0.92

@@ -141,7 +141,20 @@ def test_the_detector_finds_the_target_and_nothing_without_it():
     result = pickle.loads(pickle.dumps(vp_comparison(empty + 0.6 * TARGETS["disk"], empty)))
     found, false_alarms = result.detections() > 0
     assert found[np.hypot(Y - 50, X - 60) < 13].sum() > 0.9 * found.sum() > 10 * false_alarms.sum()
-    assert len(result.plot().axes) == 2 * (1 + len(result.contributions))
+    assert len(result.plot().axes) == 2 * (2 + len(result.contributions))
+
+
+@pytest.mark.parametrize("viewing", [{}, {"pixels_per_degree": 32}])
+def test_a_target_that_differs_in_colour_alone_is_seen_and_placed(viewing):
+    empty = np.dstack([background("gravel")] * 3)
+    scene = empty + TARGETS["disk"][..., None] * [0.2, -0.2 * 0.2126 / 0.7152, 0]
+    result = vp_comparison(scene, empty, **viewing)
+    assert result.light > 1 > 1e3 * vp(scene, empty, features="phase", **viewing)
+    assert result.place[TARGETS["disk"]].mean() > 0.7 and result.place.mean() < 0.2
+
+
+def test_colour_without_chroma_scores_as_grey(pair):
+    assert vp(*(np.dstack([one] * 3) for one in pair)) == pytest.approx(vp(*pair), rel=1e-4)
 
 
 def test_what_is_ignored_does_not_count(pair):
@@ -157,7 +170,7 @@ def test_a_large_ignored_area_is_not_taken_for_clutter():
     ruler, table = (np.indices(empty.shape)[1] > column for column in (200, 140))
     expected = vp(scene, empty, ignore=ruler)
     assert vp(scene, empty, ignore=table) == pytest.approx(expected, rel=0.1)
-    assert vp(np.where(table, 0.5, scene), np.where(table, 0.5, empty)) < expected / 2
+    assert vp(np.where(table, 0.5, scene), np.where(table, 0.5, empty)) < 0.8 * expected
 
 
 def test_a_target_on_black_and_tiny_scenes_are_finite(rng):

@@ -7,8 +7,8 @@
 #include <striate/congruency.hpp>
 #include <striate/jet.hpp>
 #include <striate/mode.hpp>
+#include <striate/patterns.hpp>
 #include <striate/pooling.hpp>
-#include <striate/rgff.hpp>
 #include <striate/target.hpp>
 #include <string>
 #include <vector>
@@ -49,14 +49,12 @@ void filters(const Image& image) {
   Spectrum spectrum;
   report("decompose", [&] {
     using namespace rgff;
-    spectrum.analyse(plan, image, kAlone);
-    const Activity activity = scan_filters(spectrum, {}, kAlone);
-    const Fixations fixations = fixation_points(activity, active_filters(activity));
-    const auto distances =
-        filter_distances(measure_features(spectrum, fixations, {}, kAlone), {}, kAlone);
-    const Clusters clusters = cluster_filters(activity, distances, {}, kAlone);
-    const Stack<float> patterns(floats.data(), clusters.count, shape);
-    synthesise_patterns(spectrum, clusters, patterns, kAlone);
+    const Spectrum spectrum(plan, image, kAlone);
+    const PatternModel model = find_patterns(spectrum, image, {}, kAlone);
+    const Stack<float> patterns(floats.data(), model.count, shape);
+    const Stack<float> presence(maps[kMaxChosenPatterns].data, model.count, shape);
+    map_presence(model, presence, kAlone);
+    synthesise_patterns(spectrum, model, presence, patterns, kAlone);
     residual(image, patterns, maps[59], kAlone);
   });
 }

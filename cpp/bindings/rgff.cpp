@@ -1,7 +1,6 @@
-#include "striate/rgff.hpp"
-
 #include "convert.hpp"
 #include "points.hpp"
+#include "striate/patterns.hpp"
 
 namespace striate::python {
 namespace {
@@ -43,8 +42,63 @@ void define_results(py::module_& area) {
       .def_readonly("count", &Clusters::count);
 }
 
+void define_patterns(py::module_& area) {
+  area.attr("MAX_PATTERNS") = kMaxPatterns;
+  py::class_<PatternModel>(area, "PatternModel")
+      .def_readonly("count", &PatternModel::count)
+      .def_property_readonly(
+          "layered", [](const PatternModel& m) { return m.arrangement == Arrangement::layers; })
+      .def_property_readonly("filter_shares",
+                             [](const PatternModel& m) { return to_array(m.filter_shares); })
+      .def_property_readonly("labels", [](const PatternModel& m) { return to_array(m.labels); })
+      .def_property_readonly("distances",
+                             [](const PatternModel& m) { return to_array(m.distances); });
+  area.def("wavelengths_for",
+           [](Index rows, Index columns) { return bank_for({rows, columns}).wavelengths; });
+  area.def("find_patterns",
+           [](const Spectrum& spectrum, const py::array& pixels, std::optional<int> count,
+              std::optional<bool> layered, const Marks& present, int threads) {
+             const Image image = to_image(pixels);
+             PatternOptions options{.count = count, .present = to_mask(present)};
+             if (layered)
+               options.arrangement = *layered ? Arrangement::layers : Arrangement::regions;
+             return released(threads, [&](const Execution& execution) {
+               return find_patterns(spectrum, image, options, execution);
+             });
+           });
+  area.def(
+      "render_patterns",
+      [](const Spectrum& spectrum, const PatternModel& model, Array<float> presence,
+         Array<float> patterns, int threads) {
+        const Stack<float> places = to_mutable_stack(presence);
+        const Stack<float> planes = to_mutable_stack(patterns);
+        released(threads, [&](const Execution& execution) {
+          map_presence(model, places, execution);
+          synthesise_patterns(spectrum, model, places, planes, execution);
+        });
+      },
+      "spectrum"_a, "model"_a, "presence"_a.noconvert(), "patterns"_a.noconvert(), "threads"_a);
+  area.def(
+      "measure_presence",
+      [](Array<float> patterns, Array<float> presence, int threads) {
+        const Stack<float> planes = to_mutable_stack(patterns);
+        const Stack<float> places = to_mutable_stack(presence);
+        released(threads,
+                 [&](const Execution& execution) { measure_presence(planes, places, execution); });
+      },
+      "patterns"_a, "presence"_a.noconvert(), "threads"_a);
+  area.def("map_regions", [](Array<float> presence, int threads) {
+    const Stack<float> places = to_mutable_stack(presence);
+    Array<std::int32_t> regions({places.shape().rows, places.shape().columns});
+    const View<std::int32_t> out = to_mutable_view(regions);
+    released(threads, [&](const Execution& execution) { map_regions(places, out, execution); });
+    return regions;
+  });
+}
+
 const Area rgff_area("rgff", [](py::module_& area) {
   define_results(area);
+  define_patterns(area);
   area.attr("MAX_FILTERS") = kMaxBankFilters;
   area.def("scan_filters", threaded<Spectrum, Options>(scan_filters));
   area.def("active_filters", active_filters);

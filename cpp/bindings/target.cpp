@@ -153,12 +153,11 @@ void define_vp(py::module_& module) {
   const py::class_<PatternDifference> difference(module, "PatternDifference");
   module.def("members", members);
   module.def("target_clusters", [](const BankPlan& plan, const py::array& with,
-                                   const py::array& without, const Marks& marks, int threads) {
-    const Blank blank = to_mask(marks);
+                                   const py::array& without, int threads) {
     const Image scene = to_image(with);
     const Image empty = to_image(without);
     return released(threads, [&](const Execution& execution) {
-      return target_clusters(plan, scene, empty, execution, blank);
+      return target_clusters(plan, scene, empty, execution);
     });
   });
   module.def(

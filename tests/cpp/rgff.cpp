@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "striate/minimax.hpp"
+#include "striate/patterns.hpp"
 #include "striate/vp.hpp"
 
 using namespace striate;
@@ -51,6 +52,28 @@ TEST_CASE("the stages take a plaid apart") {
     CHECK(std::abs(patterns[1](i, i) - level(i)) < 0.08);
     CHECK(std::abs(rest(i, i) - 9) < 0.2);
   }
+}
+
+TEST_CASE("a pattern model takes a plaid apart, and refuses outputs that do not fit") {
+  const std::vector<float> pixels = plaid(1);
+  const Image image(pixels.data(), kShape);
+  const Spectrum spectrum(BankPlan(bank_for(kShape), kShape), image);
+  const PatternModel model = find_patterns(spectrum, image);
+  REQUIRE(model.count == 2);
+  CHECK(model.arrangement == Arrangement::layers);
+  std::vector<float> memory(4 * kShape.size());
+  const Stack<float> presence(memory.data(), 2, kShape);
+  const Stack<float> patterns(&memory[2 * kShape.size()], 2, kShape);
+  map_presence(model, presence);
+  synthesise_patterns(spectrum, model, presence, patterns);
+  for (Index i = 20; i < 50; ++i) {
+    CHECK(std::abs(patterns[0](i, i) - upright(i)) < 0.15);
+    CHECK(std::abs(patterns[1](i, i) - level(i)) < 0.08);
+    CHECK(presence[0](i, i) + presence[1](i, i) == doctest::Approx(1));
+  }
+  CHECK_THROWS_AS(map_presence(model, {memory.data(), 3, kShape}), std::invalid_argument);
+  CHECK_THROWS_AS(synthesise_patterns(spectrum, model, presence, presence), std::invalid_argument);
+  CHECK_THROWS_AS(find_patterns(spectrum, image, {.count = 0}), std::invalid_argument);
 }
 
 TEST_CASE("VP counts a change of light with the energy feature alone") {

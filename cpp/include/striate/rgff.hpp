@@ -13,7 +13,9 @@
 ///     std::vector<float> patterns(clusters.count * image.shape.size());
 ///     synthesise_patterns(spectrum, clusters, {patterns.data(), clusters.count, image.shape});
 ///
-/// The stages allocate their small results. Image-sized scratch is kept between calls.
+/// Each filter goes wholly to one pattern. patterns.hpp gives patterns a place as well, and
+/// separates better. The stages allocate their small results. Image-sized scratch is kept between
+/// calls.
 #pragma once
 
 #include <array>
@@ -136,9 +138,8 @@ struct Clusters {
 
 /// Groups the active filters (section 5).
 ///
-/// Published: seeded_clusters. Standard: filters attract if their distances are short and they lie
-/// on one clump of the spectrum, and otherwise repel. The cut seeks the most attraction within
-/// clusters, weighted by power. docs/rgff-paper.md gives each term.
+/// Published: seeded_clusters. Standard: filters stay together unless the spectrum's power thins
+/// out between them, and the more so if their distances are short.
 STRIATE_API Clusters cluster_filters(const Activity& activity, const FilterDistances& distances,
                                      const Options& options = {}, const Execution& execution = {});
 

@@ -21,15 +21,14 @@ inline constexpr double kTau = 10;
 inline constexpr double kSigma = 1;
 
 /// Optional. Non-zero where both images were painted over, such as on a ruler. The standard method
-/// leaves those places out of the clustering, and of the empty scene's variation.
+/// leaves those places out of the empty scene's variation.
 using Blank = View<const std::uint8_t>;
 
-/// The standard method's patterns: those of the scene, with its difference from the empty scene
-/// rescaled to peak at the mean luminance. They depend on the target's form and not on its
-/// contrast, so VP_T does not jump as that grows. Energies are compared on a regular grid.
+/// The standard method's patterns: one for each scale of the bank, or none if both images are
+/// constant. Clusters that followed the scene would make VP_T jump whenever they regrouped.
 /// The published method takes the scene's own clusters, from rgff.hpp.
 STRIATE_API Clusters target_clusters(const BankPlan& plan, const Image& scene, const Image& empty,
-                                     const Execution& execution = {}, Blank blank = {});
+                                     const Execution& execution = {});
 
 /// The filters of each cluster.
 STRIATE_API std::vector<std::vector<int>> members(const Clusters& clusters);
@@ -68,7 +67,8 @@ STRIATE_API std::vector<double> pattern_contributions(std::span<const PatternDif
                                                       const Options& options = {});
 
 /// The standard method's term for light that varies too slowly for the bank: the inside of a large
-/// target. It counts as part of T2, so it is 0 without that feature, and for the published method.
+/// target, and its colour if both images have any. It counts as part of T2, so it is 0 without that
+/// feature, and for the published method.
 STRIATE_API double light_contribution(const Image& scene, const Image& empty,
                                       const Options& options = {}, Blank blank = {},
                                       const Execution& execution = {});

@@ -2,11 +2,11 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <random>
 #include <utility>
 
 #include "graph/spanning_tree.hpp"
 #include "runtime/parallel.hpp"
-#include "runtime/random.hpp"
 #include "runtime/require.hpp"
 
 namespace striate {
@@ -98,10 +98,12 @@ int seeded_clusters(View<const double> distances, std::span<int> labels, std::ui
   require_distances(distances, execution);
   require(std::ssize(labels) == left, "there are ", left, " items, but ", labels.size(), " labels");
   std::fill(labels.begin(), labels.end(), -1);
-  Random random(seed, 0);
+  // Not runtime/random.hpp: users record seeds with published results, so the draws must not
+  // change.
+  std::mt19937_64 random(seed);
   for (int label = 0; left > 0; ++label) {
     Index start = -1;
-    for (auto skip = static_cast<Index>(random.uniform() * static_cast<double>(left)); skip >= 0;) {
+    for (auto skip = static_cast<Index>(random() % static_cast<std::uint64_t>(left)); skip >= 0;) {
       if (labels[++start] < 0) --skip;
     }
     // Prim's order from `start` is already sorted by minimax cost. Its cost to itself is left out.

@@ -16,6 +16,15 @@ inline void require_filters(std::span<const int> filters, Index limit) {
           "filters must be in ascending order, from 0 to ", limit - 1);
 }
 
+inline void require_even_bank(const LogGaborBank& bank) {
+  require(bank.angles.empty() && bank.octaves_by_scale.empty() && bank.degrees_by_scale.empty() &&
+              bank.sampling.stride == 1,
+          "RGFF needs a bank with a number of orientations, one bandwidth for all scales, and no "
+          "stride");
+  require(bank.filters() <= kMaxBankFilters, "the bank has ", bank.filters(),
+          " filters; RGFF takes at most ", kMaxBankFilters);
+}
+
 inline void require_activity(const Activity& activity) {
   validate(activity.bank);
   require(std::ssize(activity.filters) == activity.bank.filters(),

@@ -4,8 +4,8 @@
 #include "image/plane.hpp"
 #include "local/internal.hpp"
 #include "rgff/checks.hpp"
+#include "rgff/maps.hpp"
 #include "rgff/measures.hpp"
-#include "rgff/stages.hpp"
 
 namespace striate::rgff {
 namespace {
@@ -86,21 +86,20 @@ void sample_disks(const Spectrum& spectrum, const RowIndex& index, FeatureTable&
   });
 }
 
-}  // namespace
-
-void normalise_energies(std::vector<float>& energies, Index points, bool damped) {
-  std::vector<float> totals(points);
+// Equation 4, in place, for each filter's energies at `points` points.
+void normalise_energies(std::vector<float>& energies, Index points) {
+  List<float> totals(points);
   dispatch<Kernels>([&](auto k) {
     for (Index at = 0; at < std::ssize(energies); at += points) {
       k.add(&energies[at], points, totals.data());
     }
-    const double sum = damped ? std::accumulate(totals.begin(), totals.end(), 0.0) : 0;
-    const auto offset = static_cast<float>(sum / static_cast<double>(points));
     for (Index at = 0; at < std::ssize(energies); at += points) {
-      k.share(&energies[at], totals.data(), offset, points, &energies[at]);
+      k.share(&energies[at], totals.data(), 0, points, &energies[at]);
     }
   });
 }
+
+}  // namespace
 
 FeatureTable measure_features(const Spectrum& spectrum, const Fixations& fixations,
                               const Options& options, const Execution& execution) {
@@ -126,7 +125,7 @@ FeatureTable measure_features(const Spectrum& spectrum, const Fixations& fixatio
     sample_disks(spectrum, index, table, total.view(), execution);
   }
   take_arctangents(table.values[0], execution);
-  normalise_energies(table.values[1], std::ssize(fixations.points), false);
+  normalise_energies(table.values[1], std::ssize(fixations.points));
   return table;
 }
 

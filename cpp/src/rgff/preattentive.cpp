@@ -3,8 +3,8 @@
 
 #include "rgff/checks.hpp"
 #include "rgff/lattice.hpp"
+#include "rgff/maps.hpp"
 #include "rgff/measures.hpp"
-#include "rgff/stages.hpp"
 #include "runtime/scratch.hpp"
 
 namespace striate::rgff {
@@ -13,6 +13,12 @@ namespace {
 constexpr double kShareOfClump = 0.1;
 constexpr double kShareOfBank = 0.03;
 constexpr double kRoundingError = 1e-6;  // of the image's range
+
+// Which of a filter's peaks are kept.
+struct PeakChoice {
+  Index most = 0;
+  bool evenly = false;  // over their ranks, instead of the strongest
+};
 
 // Every filter is measured at every filter's points, so their number must be bounded.
 PeakChoice peak_choice(Shape shape, const Options& options) {
@@ -34,7 +40,7 @@ void keep_peaks(const EnergyMap& map, PeakChoice choice, FilterActivity& filter,
   }
   filter.peak_count = std::ssize(peaks);
   const Index kept = std::min(filter.peak_count, choice.most);
-  const Index ranked = choice.spread ? filter.peak_count : kept;
+  const Index ranked = choice.evenly ? filter.peak_count : kept;
   std::nth_element(ranking.begin(), ranking.begin() + ranked, ranking.end());
   std::sort(ranking.begin(), ranking.begin() + ranked);
   filter.peaks.resize(kept);
@@ -54,23 +60,16 @@ void validate(const Options& options) {
 Activity scan_filters(const Spectrum& spectrum, const Options& options,
                       const Execution& execution) {
   validate(options);
-  return scan(spectrum, peak_choice(spectrum.plan().shape(), options), execution);
-}
-
-Activity scan(const Spectrum& spectrum, PeakChoice choice, const Execution& execution,
-              const std::function<void(const EnergyMap&)>& also) {
   const BankPlan& plan = spectrum.plan();
-  require(plan.filters() <= kMaxBankFilters, "the bank has ", plan.filters(),
-          " filters; RGFF takes at most ", kMaxBankFilters);
+  require_even_bank(plan.bank());
   Activity activity{plan.bank(), plan.shape(), std::vector<FilterActivity>(plan.filters())};
   if (spectrum.constant()) return activity;
 
   for_energy_maps(spectrum, {}, execution, [&](const EnergyMap& map) {
-    if (also) also(map);
     FilterActivity& filter = activity.filters[map.filter];
     filter.peak = map.peak;
     filter.power = map.power;
-    keep_peaks(map, choice, filter, execution);
+    keep_peaks(map, peak_choice(plan.shape(), options), filter, execution);
   });
   return activity;
 }

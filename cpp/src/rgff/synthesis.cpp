@@ -1,11 +1,13 @@
-// From clusters of filters to pictures.
+// From a pattern model, or from clusters of filters, to pictures.
 #include <cmath>
 #include <limits>
 
 #include "image/pixels.hpp"
+#include "rgff/kernels.hpp"
+#include "rgff/maps.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
-#include "striate/rgff.hpp"
+#include "striate/patterns.hpp"
 
 namespace striate::rgff {
 namespace {
@@ -40,7 +42,59 @@ double summed_gain(const LogGaborBank& bank) {
          plateau(angles, bank.degrees(), -step / 2, 0) / 2;
 }
 
+// Regions share every filter alike, so the sum over filters can come before the shares.
+void synthesise_regions(const Spectrum& spectrum, float gain, Stack<const float> presence,
+                        Stack<float> patterns, const Execution& execution) {
+  const View<float> whole = patterns[0];
+  spectrum.synthesise(List<float>(spectrum.plan().filters(), gain), whole, execution);
+  for_rows(whole.shape(), execution, [&](Index y, int) {
+    for (Index k = patterns.planes - 1; k >= 0; --k) {
+      std::transform(whole.row(y), whole.row(y) + whole.columns, presence[k].row(y),
+                     patterns[k].row(y), std::multiplies());
+    }
+  });
+}
+
+void synthesise_layers(const Spectrum& spectrum, float gain, View<const float> signatures,
+                       Stack<const float> presence, Stack<float> patterns,
+                       const Execution& execution) {
+  const Shape rows{patterns.planes, patterns.shape().columns};
+  for_rows(patterns.shape(), execution, [&](Index y, int) {
+    for (Index k = 0; k < patterns.planes; ++k) std::fill_n(patterns[k].row(y), rows.columns, 0.F);
+  });
+  TileSink sink([&](const Tile& tile) {
+    std::array<float, kMaxPatterns> weights{};
+    for (Index k = 0; k < signatures.rows; ++k) weights[k] = signatures(k, tile.filter);
+    for (Index row = 0, y = tile.top; row < tile.shape.rows; ++row, ++y) {
+      const LayerRows layers{weights.data(),
+                             {presence.first.row(y), rows, presence.stride},
+                             {patterns.first.row(y), rows, patterns.stride}};
+      dispatch<Kernels>([&](auto k) { k.deal_response(tile.even.row(row), gain, layers); });
+    }
+  });
+  spectrum.stream({.energy = false, .response = true, .in_order = true}, sink, execution);
+}
+
 }  // namespace
+
+void synthesise_patterns(const Spectrum& spectrum, const PatternModel& model,
+                         Stack<const float> presence, Stack<float> patterns,
+                         const Execution& execution) {
+  const BankPlan& plan = spectrum.plan();
+  const Shape signatures{model.count, plan.filters()};
+  require(model.count <= kMaxPatterns && std::ssize(model.signatures) == signatures.size(),
+          "the model was not made with this spectrum's bank");
+  require_planes(presence, model.count, plan.shape());
+  require_planes(patterns, model.count, plan.shape());
+  if (model.count == 0) return;
+  require(presence.first.data != patterns.first.data, "the patterns must not overlap the presence");
+  const auto gain = static_cast<float>(1 / summed_gain(plan.bank()));
+  if (model.arrangement == Arrangement::regions || model.count == 1) {
+    return synthesise_regions(spectrum, gain, presence, patterns, execution);
+  }
+  synthesise_layers(spectrum, gain, {model.signatures.data(), signatures}, presence, patterns,
+                    execution);
+}
 
 void synthesise_patterns(const Spectrum& spectrum, const Clusters& clusters, Stack<float> patterns,
                          const Execution& execution) {

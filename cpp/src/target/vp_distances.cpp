@@ -97,10 +97,20 @@ double light_contribution(const Image& scene, const Image& empty, const Options&
   const Survey without = survey(empty, execution);
   if (with.constant() && without.constant()) return 0;
   require_luminance(with.mean);
-  const std::vector<float> ground = window_light(empty, without, with.mean, execution);
-  const double spread = std::hypot(WindowDeviation(blank, execution)(ground), kLeastLightSpread);
-  return kLightWeight * masked_difference(window_light(scene, with, with.mean, execution), ground,
-                                          spread, options.exponent.value_or(kExponent));
+  const WindowDeviation deviation(blank, execution);
+  const auto difference = [&](std::span<const float> own, std::span<const float> ground,
+                              double least) {
+    return masked_difference(own, ground, std::hypot(deviation(ground), least),
+                             options.exponent.value_or(kExponent));
+  };
+  double sum = difference(window_light(scene, with, with.mean, execution),
+                          window_light(empty, without, with.mean, execution), kLeastLightSpread);
+  if (scene.colour && empty.colour) {
+    const auto own = window_colours(scene, with, with.mean, execution);
+    const auto ground = window_colours(empty, without, with.mean, execution);
+    for (const int axis : {0, 1}) sum += difference(own[axis], ground[axis], kLeastLightSpread / 2);
+  }
+  return kLightWeight * sum;
 }
 
 }  // namespace striate::rgff

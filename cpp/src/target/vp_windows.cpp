@@ -94,6 +94,26 @@ std::vector<float> window_light(const Image& image, const Survey& levels, double
   return light;
 }
 
+std::array<std::vector<float>, 2> window_colours(const Image& image, const Survey& levels,
+                                                 double luminance, const Execution& execution) {
+  const auto source = [&](Index y, View<float> rows) {
+    for (int c = 0; c < 3; ++c) read_row(channel_of(image, c), y, levels, rows.row(c));
+  };
+  const List<Plane<float>> means = window_means(image.shape, 3, kLightWindow, source, execution);
+  std::array<std::vector<float>, 2> colours;
+  for (Index i = 0; i < means[0].size(); ++i) {
+    const double red = means[0][i];
+    const double green = means[1][i];
+    const double blue = means[2][i];
+    // The added light keeps shadows from having strong colours.
+    const double sum =
+        std::abs(3 * levels.mean + levels.scale * (red + green + blue)) + luminance / 3;
+    colours[0].push_back(static_cast<float>(levels.scale * (red - green) / sum));
+    colours[1].push_back(static_cast<float>(levels.scale * ((red + green) / 2 - blue) / sum));
+  }
+  return colours;
+}
+
 WindowDeviation::WindowDeviation(Blank blank, const Execution& execution) {
   if (blank.data == nullptr) return;
   const auto source = [&](Index y, View<float> row) {

@@ -25,6 +25,10 @@ FeatureLists window_features(const PatternSums& pattern, const Execution& execut
 std::vector<float> window_light(const Image& image, const Survey& levels, double luminance,
                                 const Execution& execution);
 
+// Each window's red less green, and yellow less blue, as shares of its summed channels.
+std::array<std::vector<float>, 2> window_colours(const Image& image, const Survey& levels,
+                                                 double luminance, const Execution& execution);
+
 // The standard deviation of a feature over the windows, leaving out those that a blank reaches.
 class WindowDeviation {
  public:

@@ -1,11 +1,11 @@
 // Splits a picture of a coarse and a fine texture into its visual patterns.
 //
-// decompose [FILE]: prints each filter's pattern, and writes the picture and then the patterns to
-// FILE as raw float32 planes of 192 x 256.
+// decompose [FILE]: prints each filter's main pattern, and writes the picture and then the patterns
+// to FILE as raw float32 planes of 192 x 256.
 #include <cmath>
 #include <fstream>
 #include <iostream>
-#include <striate/rgff.hpp>
+#include <striate/patterns.hpp>
 #include <vector>
 
 namespace rgff = striate::rgff;
@@ -31,18 +31,19 @@ int main(int argc, char** argv) {
   const std::vector<float> pixels = picture(shape);
 
   const striate::Image image(pixels.data(), shape);
-  const striate::Spectrum spectrum(striate::BankPlan({}, shape), image);
-  const auto activity = rgff::scan_filters(spectrum);
-  const auto fixations = rgff::fixation_points(activity, rgff::active_filters(activity));
-  const auto features = rgff::measure_features(spectrum, fixations);
-  const auto clusters = rgff::cluster_filters(activity, rgff::filter_distances(features));
-  std::vector<float> patterns(clusters.count * shape.size());
-  rgff::synthesise_patterns(spectrum, clusters, {patterns.data(), clusters.count, shape});
+  const striate::Spectrum spectrum(striate::BankPlan(rgff::bank_for(shape), shape), image);
+  const rgff::PatternModel model = rgff::find_patterns(spectrum, image);
+  std::vector<float> presence(model.count * shape.size());
+  std::vector<float> patterns(presence.size());
+  const striate::Stack<float> places(presence.data(), model.count, shape);
+  rgff::map_presence(model, places);
+  rgff::synthesise_patterns(spectrum, model, places, {patterns.data(), model.count, shape});
 
-  // A row for each scale and a column for each orientation; -1 is an inactive filter.
+  // A row for each scale and a column for each orientation.
+  const int orientations = spectrum.plan().bank().orientations;
   int printed = 0;
-  for (const int label : clusters.labels) {
-    std::cout << label << (++printed % activity.bank.orientations == 0 ? '\n' : '\t');
+  for (const int label : model.labels) {
+    std::cout << label << (++printed % orientations == 0 ? '\n' : '\t');
   }
   if (argc < 2) return 0;
   std::ofstream file(argv[1], std::ios::binary);

@@ -45,3 +45,34 @@ def synthesise_patterns(
 def residual(
     image: NDArray[Any], patterns: NDArray[np.float32], threads: int, /
 ) -> NDArray[np.float32]: ...
+
+MAX_PATTERNS: int
+
+class PatternModel:
+    count: int
+    layered: bool
+    filter_shares: NDArray[np.float32]
+    labels: NDArray[np.int32]
+    distances: NDArray[np.float64]
+
+def wavelengths_for(rows: int, columns: int, /) -> list[float]: ...
+def find_patterns(
+    spectrum: Spectrum,
+    image: NDArray[Any],
+    count: int | None,
+    layered: bool | None,
+    present: NDArray[np.uint8] | None,
+    threads: int,
+    /,
+) -> PatternModel: ...
+def render_patterns(
+    spectrum: Spectrum,
+    model: PatternModel,
+    presence: NDArray[np.float32],
+    patterns: NDArray[np.float32],
+    threads: int,
+) -> None: ...
+def measure_presence(
+    patterns: NDArray[np.float32], presence: NDArray[np.float32], threads: int
+) -> None: ...
+def map_regions(presence: NDArray[np.float32], threads: int, /) -> NDArray[np.int32]: ...

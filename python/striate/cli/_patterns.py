@@ -2,7 +2,7 @@
 
 For NAME.jpg it writes NAME-pattern-0.png and so on (zero is mid-grey, and each is stretched to
 full contrast), NAME-patterns.npz (every array, in the image's units) and NAME-patterns.png (a
-figure of the image, each pattern and its filters).
+figure of the image, and each pattern with its place and its filters).
 """
 
 import argparse
@@ -17,9 +17,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_image_arguments(parser)
     add = parser.add_argument
     add("--out", type=Path, required=True, metavar="DIR", help="folder to write to")
+    add("--count", type=int, help="how many patterns; default: chosen from the image, up to 8")
+    add("--arrangement", choices=("regions", "layers"), help="default: chosen from the image")
     add("--method", choices=("default", "published"), default="default")
-    add("--features", nargs="+", metavar="NAME", help="of: phase energy std contrast entropy")
-    add("--wavelengths", nargs="+", type=float, metavar="PIXELS", help="default: 3 6 12 24 48")
+    add(
+        "--features",
+        nargs="+",
+        metavar="NAME",
+        help="group whole filters by: phase energy std contrast entropy",
+    )
+    add(
+        "--wavelengths",
+        nargs="+",
+        type=float,
+        metavar="PIXELS",
+        help="default: 3 6 12 24 48, and longer ones for a large image",
+    )
     add("--seed", type=int, default=0, help="for the published method")
     add("--threads", type=int, help="default: every CPU")
     add_overwrite_argument(parser)
@@ -39,9 +52,11 @@ def run(args: argparse.Namespace) -> int:
     with folder_outputs(args, [figure, arrays, *earlier], [args.image], stale=earlier) as outputs:
         result = rgff.decompose(
             io.read_pixels(args.image, page=args.page, channel=args.channel),
+            args.count,
+            arrangement=args.arrangement,
             features=args.features,
             method=args.method,
-            bank=LogGaborBank(args.wavelengths) if args.wavelengths else LogGaborBank(),
+            bank=LogGaborBank(args.wavelengths) if args.wavelengths else None,
             seed=args.seed,
             threads=args.threads,
         )

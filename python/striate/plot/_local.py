@@ -7,7 +7,9 @@ from numpy.typing import NDArray
 from striate.plot._figures import new_figure
 
 
-def draw_disk_statistics(points: NDArray[np.intp], fields: dict[str, NDArray[np.float64]]) -> Figure:
+def draw_disk_statistics(
+    points: NDArray[np.intp], fields: dict[str, NDArray[np.float64]]
+) -> Figure:
     """One panel per field, with its values as colours at `points`."""
     figure = new_figure(3.4 * len(fields), 3)
     for index, (name, values) in enumerate(fields.items(), 1):

@@ -1,18 +1,20 @@
 """Figures of visual patterns."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from striate.plot._figures import new_figure
 
 _MOST_SHOWN = 11
-_COLOURS = ("#ff7f0e", "#17becf", "#7ddc3c", "#ff5fb0", "#ffe119", "#b388ff")
+_COLOURS = ("#ff7f0e", "#17becf", "#7ddc3c", "#ff5fb0", "#ffe119", "#b388ff", "#e6194b", "#4363d8")
+_MOST_PIXELS = 1000  # along a side of a panel
 _SIGMAS_PER_WIDTH = 2 * np.sqrt(2 * np.log(2))
 
 
@@ -24,9 +26,9 @@ class Bands(Protocol):
     @property
     def angles(self) -> NDArray[np.float64]: ...
     @property
-    def bandwidth_octaves(self) -> float: ...
+    def bandwidth_octaves(self) -> Any: ...
     @property
-    def degrees(self) -> float: ...
+    def degrees(self) -> Any: ...
 
 
 def grey_pattern(pattern: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -59,11 +61,11 @@ def _spectrum(image: NDArray[np.float32], bank: Bands) -> NDArray[np.float64]:
     return np.asarray(np.log10(level / (level.max() or 1) + 1e-3))
 
 
-def _outlines(bank: Bands, chosen: NDArray[np.bool_]) -> list[NDArray[np.float64]]:
+def _outlines(bank: Bands) -> list[NDArray[np.float64]]:
     """Where each filter and its mirror image fall to exp(-1/2), as in the paper."""
     turn = np.linspace(0, 2 * np.pi, 32)
     outlines = []
-    for scale, orientation in np.argwhere(chosen):
+    for scale, orientation in np.ndindex(len(bank.wavelengths), len(bank.angles)):
         radius = _radius(np.array(1 / bank.wavelengths[scale]), bank)
         radius = radius + bank.bandwidth_octaves / _SIGMAS_PER_WIDTH * np.cos(turn)
         angle = bank.angles[orientation] + np.radians(bank.degrees) / _SIGMAS_PER_WIDTH * np.sin(
@@ -74,11 +76,9 @@ def _outlines(bank: Bands, chosen: NDArray[np.bool_]) -> list[NDArray[np.float64
     return outlines
 
 
-def _picture(
-    axes: Axes, values: NDArray[np.float32], title: str, white: float | None = None
-) -> None:
-    """A grey panel without ticks, from 0 to `white`, or else over its own range."""
-    axes.imshow(values, cmap="gray", vmin=None if white is None else 0, vmax=white)
+def _panel(axes: Axes, picture: NDArray[Any], title: str) -> None:
+    """A picture whose values run from 0 to 1, without ticks."""
+    axes.imshow(picture, cmap="gray", vmin=0, vmax=1)
     axes.set_title(title, fontsize=10)
     axes.set_axis_off()
 
@@ -86,38 +86,47 @@ def _picture(
 def draw_decomposition(
     patterns: NDArray[np.float32],
     residual: NDArray[np.float32],
-    labels: NDArray[np.int32],
+    presence: NDArray[np.float32],
+    filter_shares: NDArray[np.float32],
     bank: Bands,
 ) -> Figure:
-    """The image and then each pattern, with its filters below it on the image's spectrum."""
+    """The image and then each pattern, above its place and its filters on the spectrum."""
     image = residual + patterns.sum(axis=0)
+    image = np.nan_to_num(image, nan=float(np.nanmean(image)))
+    spectrum, reach = _spectrum(image, bank), float(_radius(np.array(0.5), bank))
+    step = -(-max(image.shape) // _MOST_PIXELS)
+    image, patterns, presence = (one[..., ::step, ::step] for one in (image, patterns, presence))
+    low, high = np.quantile(image, [0.001, 0.999])
+    grey = np.clip((image - low) / ((high - low) or 1), 0, 1)[..., None]
+
     shown = min(len(patterns), _MOST_SHOWN)
-    columns = min(shown + 1, 6)
-    bands = shown // columns + 1
+    bands = shown // 6 + 1
+    columns = -(-(shown + 1) // bands)
     tall = float(np.clip(image.shape[0] / image.shape[1], 0.4, 1.6))
-    figure = new_figure(3.2 * columns, bands * (3.2 * (tall + 0.8) + 0.6))
-    grid = figure.add_gridspec(2 * bands, columns, height_ratios=[tall, 0.8] * bands)
+    figure = new_figure(2.8 * columns, bands * (2.8 * (2 * tall + 0.6) + 0.8))
+    grid = figure.add_gridspec(3 * bands, columns, height_ratios=[tall, tall, 0.6] * bands)
     if shown < len(patterns):
         figure.suptitle(f"the strongest {shown} of {len(patterns)} patterns")
-    spectrum, reach = (
-        _spectrum(np.nan_to_num(image, nan=np.nanmean(image)), bank),
-        float(_radius(np.array(0.5), bank)),
-    )
+    colours = to_rgba_array(_COLOURS)[np.arange(len(patterns)) % len(_COLOURS), :3]
 
     for label in range(-1, shown):
         band, column = divmod(label + 1, columns)
-        above, below = (figure.add_subplot(grid[2 * band + k, column]) for k in (0, 1))
-        below.imshow(spectrum, cmap="gray", vmin=-2, vmax=0, extent=(-reach, reach, reach, -reach))
-        below.set_axis_off()
+        top, middle, bottom = (figure.add_subplot(grid[3 * band + k, column]) for k in range(3))
+        bottom.imshow(spectrum, cmap="gray", vmin=-2, vmax=0, extent=(-reach, reach, reach, -reach))
+        bottom.set_axis_off()
         if label < 0:
-            _picture(above, image, "image")
-            below.set_title("spectrum (radius in octaves)", fontsize=10)
+            _panel(top, grey[..., 0], "image")
+            tint = colours[presence.argmax(axis=0)] if shown else grey.repeat(3, axis=-1)
+            _panel(middle, 0.6 * grey + 0.4 * tint, "regions")
+            bottom.set_title("spectrum (radius in octaves)", fontsize=10)
             continue
-        _picture(above, grey_pattern(patterns[label]), f"pattern {label}", white=1)
-        colour, chosen = _COLOURS[label % len(_COLOURS)], labels == label
-        ellipses = PolyCollection(
-            _outlines(bank, chosen), facecolor=(colour, 0.3), edgecolor=colour
-        )
-        below.add_collection(ellipses, autolim=False)
-        below.set_title(f"{chosen.sum()} of {chosen.size} filters", fontsize=10)
+        _panel(top, grey_pattern(patterns[label]), f"pattern {label}")
+        here = np.clip(presence[label], 0, 1)[..., None]
+        place = here * (0.75 * grey + 0.25 * colours[label]) + (1 - here)
+        _panel(middle, np.clip(place, 0, 1), f"its place: {here.mean():.0%}")
+        shares = filter_shares[label].ravel()
+        opacity = np.repeat(shares / (shares.max() or 1), 2)
+        faces = np.column_stack([np.tile(colours[label], (len(opacity), 1)), 0.85 * opacity**2])
+        bottom.add_collection(PolyCollection(_outlines(bank), facecolor=faces), autolim=False)
+        bottom.set_title(f"its filters: up to {shares.max():.0%}", fontsize=10)
     return figure

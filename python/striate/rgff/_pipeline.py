@@ -1,88 +1,62 @@
-"""The stages of the paper's figure 1, in order."""
+"""From an image to its visual patterns."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from striate._arguments import checked
-from striate._arrays import as_image, output, split_shape, thread_count
+from striate._arrays import as_image, output, thread_count
 from striate._core import rgff as stages
 from striate._core.bank import Spectrum
-from striate._memory import require_memory
 from striate._missing import fill_missing
 from striate.bank import LogGaborBank
 from striate.minimax import Method
-from striate.rgff._decomposition import Decomposition
+from striate.rgff._decomposition import Arrangement, Decomposition, places_of_clusters
 from striate.rgff._options import as_options, feature_names
+from striate.rgff._stages import DEFAULT_BANK, attend, spectrum_of
 
-DEFAULT_BANK = LogGaborBank()
-LUMINANCE = (0.2126, 0.7152, 0.0722)
-_BYTES_PER_PIXEL = 80  # the plan, the spectrum and the workspaces
-
-
-def spectrum_of(pixels: NDArray[Any], bank: LogGaborBank, threads: int | None) -> Spectrum:
-    """One image's transform, unless the job is too large."""
-    _, (rows, columns) = split_shape(pixels)
-    if (filters := bank.shape[0] * bank.shape[1]) > stages.MAX_FILTERS:
-        raise ValueError(f"the bank has {filters} filters; RGFF takes at most {stages.MAX_FILTERS}")
-    require_memory(_BYTES_PER_PIXEL * rows * columns, f"RGFF at {rows} x {columns}", "downsample")
-    return Spectrum(bank._plan((rows, columns), threads), pixels, thread_count(threads))
-
-
-def attend(
-    spectrum: Spectrum, options: stages.Options, threads: int
-) -> tuple[stages.Activity, stages.FeatureTable]:
-    """Sections 3 and 4.1: all the filtering that clustering needs."""
-    activity = stages.scan_filters(spectrum, options, threads)
-    fixations = stages.fixation_points(activity, stages.active_filters(activity))
-    return activity, stages.measure_features(spectrum, fixations, options, threads)
-
-
-def _set_aside(
-    image: ArrayLike,
-    missing: NDArray[np.bool_],
-    patterns: NDArray[np.float32],
-    residual: NDArray[np.float32],
-) -> None:
-    """Take filled pixels out of the patterns. The residual gets a stuck value, or else NaN."""
-    values = as_image(np.ma.getdata(image))[missing]
-    values = values / (np.iinfo(values.dtype).max if values.dtype.kind == "u" else 1)
-    masked = np.ma.getmaskarray(image)[missing]
-    values = np.where(masked, np.nan, values)
-    patterns[:, missing] = 0
-    residual[missing] = values @ LUMINANCE if values.ndim == 2 else values
+_LUMINANCE = (0.2126, 0.7152, 0.0722)
 
 
 @checked
 def decompose(
     image: ArrayLike,
+    count: int | None = None,
     *,
+    arrangement: Arrangement | None = None,
     features: str | Iterable[str] | None = None,
     method: Method = "default",
     exponent: float | None = None,
-    bank: LogGaborBank = DEFAULT_BANK,
+    bank: LogGaborBank | None = None,
     seed: int = 0,
     threads: int | None = None,
 ) -> Decomposition:
-    """Split an image into visual patterns: groups of filters that answer to the same structure.
+    """Split an image into visual patterns, each with its own filters and its own place.
 
     Parameters
     ----------
     image : (H, W) or (H, W, 3) array_like
-        Colour becomes luminance. Gain and offset do not change the grouping. Masked and stuck
-        pixels belong to no pattern.
+        Colour helps to find the patterns, which are parts of the luminance. Gain and offset do not
+        change them. Masked and stuck pixels belong to no pattern.
+    count : int, optional
+        How many patterns, up to 24. By default it is chosen from the image, up to 8.
+    arrangement : {"regions", "layers"}, optional
+        Regions hide one another, as the things in a photograph do. Layers add up, as in a double
+        exposure. By default it is chosen from the image.
     features : names, optional
-        What filters are compared by: any of "phase", "energy", "std", "contrast" and "entropy"
-        (the paper's T1-T5). The default is "energy" alone; for the published method, all five.
+        Group whole filters instead, as the paper does, by any of "phase", "energy", "std",
+        "contrast" and "entropy" (its T1-T5). The published method uses all five by default.
     method : {"default", "published"}
-        The default is deterministic and separates better. "published" follows the paper's
-        equations 7-21 and its appendix, and depends on `seed`.
+        "published" groups whole filters by the paper's equations 7-21 and its appendix, and
+        depends on `seed`.
     exponent : float, optional
-        Of the pooling over fixation points, from 1 to 64: 2 by default, and 3 as published.
-    bank : LogGaborBank
-        Up to 256 filters. Structure coarser than its longest wavelength stays in the residual.
+        Group whole filters instead, pooling their differences with this exponent, from 1 to 64.
+        It is 2 by default, and 3 as published.
+    bank : LogGaborBank, optional
+        Up to 256 filters. Structure coarser than its longest wavelength stays in the residual. By
+        default, images of more than 1.3 megapixels get coarser octaves than the usual five.
     seed : int
         For the published method only.
     threads : int, optional
@@ -97,30 +71,102 @@ def decompose(
     >>> y, x = np.mgrid[:96, :96]
     >>> result = decompose(np.cos(x / 2) + 0.5 * np.cos(y / 3))
     >>> result
-    Decomposition(2 patterns of 96 x 96, from 7 of 60 filters)
+    Decomposition(2 patterns of 96 x 96, as layers)
     >>> bool(np.corrcoef(result.patterns[0].ravel(), np.cos(x / 2).ravel())[0, 1] > 0.95)
+    True
+    >>> halves = decompose(np.where(x < 48, np.cos(x), np.cos(y)), 2).regions
+    >>> bool(halves[50, 10] != halves[50, 80])
     True
     """
     options = as_options(features, method, exponent, seed)
+    whole_filters = method == "published" or features is not None or exponent is not None
+    _require_choices(count, arrangement, whole_filters)
     filled, present = fill_missing(image, stuck=True, threads=threads)
-    pixels, count = as_image(filled), thread_count(threads)
+    pixels, workers = as_image(filled), thread_count(threads)
+    if bank is None:
+        wavelengths = stages.wavelengths_for(*pixels.shape[:2])
+        bank = DEFAULT_BANK if whole_filters else LogGaborBank(wavelengths)
 
     spectrum = spectrum_of(pixels, bank, threads)
-    activity, table = attend(spectrum, options, count)
-    distances = stages.filter_distances(table, options, count)
-    clusters = stages.cluster_filters(activity, distances, options, count)
-    patterns = output(None, (clusters.count, *pixels.shape[:2]), np.float32, pixels)
-    stages.synthesise_patterns(spectrum, clusters, patterns, count)
-    residual = stages.residual(pixels, patterns, count)
+    if whole_filters:
+        found = _clusters(spectrum, pixels, bank, options, workers)
+    else:
+        found = _patterns(spectrum, pixels, present, bank, count, arrangement, workers)
+    residual = stages.residual(pixels, found["patterns"], workers)
     if present is not None:
-        _set_aside(image, ~present, patterns, residual)
+        _set_aside(image, ~present, found["patterns"], residual)
+    names = feature_names(options.features)
+    return Decomposition(**found, residual=residual, bank=bank, features=names, method=method)
 
-    return Decomposition(
-        patterns=patterns,
-        residual=residual,
-        labels=clusters.labels.reshape(bank.shape),
-        distances=distances.values,
-        bank=bank,
-        features=feature_names(options.features),
-        method=method,
-    )
+
+def _require_choices(count: int | None, arrangement: str | None, whole_filters: bool) -> None:
+    if whole_filters and (count is not None or arrangement is not None):
+        raise ValueError(
+            "count and arrangement do not apply to clusters of whole filters; "
+            "leave out features, exponent and method='published'"
+        )
+    if count is not None and not 1 <= count <= stages.MAX_PATTERNS:
+        raise ValueError(f"count is {count}; it must be from 1 to {stages.MAX_PATTERNS}")
+    if arrangement not in (None, *get_args(Arrangement)):
+        raise ValueError(f"arrangement is {arrangement!r}; it must be 'regions' or 'layers'")
+
+
+def _patterns(
+    spectrum: Spectrum,
+    pixels: NDArray[Any],
+    present: NDArray[np.bool_] | None,
+    bank: LogGaborBank,
+    count: int | None,
+    arrangement: Arrangement | None,
+    workers: int,
+) -> dict[str, Any]:
+    """The fields of a decomposition into patterns with a place."""
+    layered = None if arrangement is None else arrangement == "layers"
+    marks = None if present is None else present.view(np.uint8)
+    model = stages.find_patterns(spectrum, pixels, count, layered, marks, workers)
+    shape = (2, model.count, *pixels.shape[:2])
+    presence, patterns = output(None, shape, np.float32, pixels, "downsample")
+    stages.render_patterns(spectrum, model, presence, patterns, workers)
+    active = np.count_nonzero(model.labels >= 0)
+    return {
+        "patterns": patterns,
+        "presence": presence,
+        "regions": stages.map_regions(presence, workers),
+        "labels": model.labels.reshape(bank.shape),
+        "filter_shares": model.filter_shares.reshape(model.count, *bank.shape),
+        "distances": model.distances.reshape(active, active),
+        "arrangement": "layers" if model.layered else "regions",
+    }
+
+
+def _clusters(
+    spectrum: Spectrum,
+    pixels: NDArray[Any],
+    bank: LogGaborBank,
+    options: stages.Options,
+    workers: int,
+) -> dict[str, Any]:
+    """The fields of a decomposition into whole filters: the stages of the paper's figure 1."""
+    activity, table = attend(spectrum, options, workers)
+    distances = stages.filter_distances(table, options, workers)
+    clusters = stages.cluster_filters(activity, distances, options, workers)
+    patterns = output(None, (clusters.count, *pixels.shape[:2]), np.float32, pixels)
+    stages.synthesise_patterns(spectrum, clusters, patterns, workers)
+    labels = clusters.labels.reshape(bank.shape)
+    found = {"patterns": patterns, "labels": labels, "distances": distances.values}
+    return found | places_of_clusters(patterns, labels, workers)
+
+
+def _set_aside(
+    image: ArrayLike,
+    missing: NDArray[np.bool_],
+    patterns: NDArray[np.float32],
+    residual: NDArray[np.float32],
+) -> None:
+    """Take filled pixels out of the patterns. The residual gets a stuck value, or else NaN."""
+    given: np.ma.MaskedArray[Any, Any] = np.ma.asarray(image)
+    values = as_image(given.data)[missing]
+    values = values / (np.iinfo(values.dtype).max if values.dtype.kind == "u" else 1)
+    values = np.where(np.ma.getmaskarray(given)[missing], np.nan, values)
+    patterns[:, missing] = 0
+    residual[missing] = values @ _LUMINANCE if values.ndim == 2 else values

@@ -21,7 +21,7 @@ from striate.target._defects import FILL_CODES
 from striate.target._edges import gabrat
 from striate.target._measure import distinctness
 from striate.target._model import PARTS, DistinctnessModel
-from striate.target._pairs import Pair, make_pair
+from striate.target._pairs import Pair, as_grey, make_pair
 from striate.target._retouch import empty_scene
 from striate.target._viewing import Fixation
 from striate.target._vp import compare_viewed
@@ -167,5 +167,5 @@ def _differences(pair: Pair, pictures: str | None, threads: int | None) -> dict[
         from striate.plot._figures import write_figure
 
         write_figure(picture_paths(pictures)[1], comparison.plot)
-    scene, empty, _ = viewed
+    scene, empty = map(as_grey, viewed[:2])
     return {"vp": comparison.score, "rmse": float(np.sqrt(np.mean((scene - empty) ** 2)))}

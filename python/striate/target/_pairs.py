@@ -22,6 +22,11 @@ _MOST_GAIN = 8  # three stops; a larger factor between the two is a change of un
 _LEAST_SIDE = 16  # smaller pictures hold too little to match
 
 
+def as_grey(picture: NDArray[Any]) -> NDArray[Any]:
+    """Return a colour picture's luminance, or a grey one as it is."""
+    return picture @ _LUMINANCE if picture.ndim == 3 else picture
+
+
 class Pair(NamedTuple):
     """Two pictures that are alike but for the target."""
 
@@ -40,7 +45,7 @@ class Pair(NamedTuple):
     def viewed(self, threads: int | None) -> ViewedPair:
         """Apply the viewing, if it has anything to say.
 
-        Both pictures become grey, cropped to the surround and at 32 pixels per degree. What is
+        Both pictures become floats, cropped to the surround and at 32 pixels per degree. What is
         ignored or outside the surround gets one smooth fill in both; the third result marks it.
         """
         viewing = self.viewing
@@ -51,14 +56,19 @@ class Pair(NamedTuple):
             target = self.target(threads)
             if not target.any():
                 viewing = replace(viewing, surround_degrees=None)
+
+        def view(plane: NDArray[Any]) -> NDArray[Any]:
+            return core.viewed_grey(plane, marks(target), viewing.for_core(), thread_count(threads))
+
+        in_colour = self.scene.ndim == self.empty.ndim == 3
         scene, empty = (
-            core.viewed_grey(one, marks(target), viewing.for_core(), thread_count(threads))
+            np.dstack([view(one[..., c]) for c in range(3)]) if in_colour else view(one)
             for one in (self.scene, self.empty)
         )
         blank = np.isnan(empty)
         empty, _ = without_gaps(np.ma.MaskedArray(empty, blank), None, "empty", threads)
         scene[blank] = empty[blank]
-        return scene, empty, marks(blank)
+        return scene, empty, marks(blank.any(axis=-1) if in_colour else blank)
 
 
 def make_pair(

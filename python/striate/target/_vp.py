@@ -4,16 +4,35 @@ from collections.abc import Iterable
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from striate._arguments import checked
 from striate._arrays import output, thread_count
 from striate._core import rgff as stages
 from striate._core import target as core
 from striate.minimax import Method
-from striate.rgff import DEFAULT_BANK, FEATURES, as_options, attend, spectrum_of
+from striate.rgff import DEFAULT_BANK, FEATURES, as_options, attend, decompose, spectrum_of
 from striate.target._comparison import PatternComparison
-from striate.target._pairs import ViewedPair, make_pair
+from striate.target._pairs import ViewedPair, as_grey, make_pair
+
+_REGIONS = 8
+
+
+def _changed_place(viewed: ViewedPair, threads: int | None) -> NDArray[np.float32] | None:
+    """The presence of the scene's region that best matches where the two pictures differ."""
+    scene, empty, _ = viewed
+    presence = decompose(scene, _REGIONS, arrangement="regions", threads=threads).presence
+    if scene.ndim != empty.ndim:
+        scene, empty = as_grey(scene), as_grey(empty)
+    first, second = (
+        one / (np.iinfo(one.dtype).max if one.dtype.kind == "u" else 1) for one in (scene, empty)
+    )
+    change = np.atleast_3d(abs(first - second)).sum(axis=-1)
+    if not len(presence) or not change.any():
+        return None
+    change = (change / change.max()).astype(np.float32)
+    matches = [np.vdot(one, change) / (np.linalg.norm(one) + 1e-9) for one in presence]
+    return np.array(presence[np.argmax(matches)])
 
 
 def compare_viewed(
@@ -40,7 +59,7 @@ def compare_viewed(
         ]
     else:
         plan = DEFAULT_BANK._plan(pair[0].shape[:2], threads)
-        clusterings = [core.target_clusters(plan, *pair, blank, count)] * len(subsets)
+        clusterings = [core.target_clusters(plan, *pair, count)] * len(subsets)
 
     groups = list(dict.fromkeys(tuple(group) for one in clusterings for group in core.members(one)))
     shape = (2, len(groups), *pair[0].shape[:2]) if pictures else (2, 0, 0, 0)
@@ -48,6 +67,10 @@ def compare_viewed(
     compared = core.compare_patterns(spectra[0], spectra[1], groups, measured, maps, blank, count)
     differences = dict(zip(groups, compared, strict=True))
     light = core.light_contribution(*pair, measured, blank, count)
+    picture = place = None
+    if pictures:
+        picture = as_grey(pair[0]).astype(np.float32)
+        place = None if published else _changed_place(viewed, threads)
     return [
         PatternComparison(
             np.array(
@@ -57,7 +80,10 @@ def compare_viewed(
             ),
             light if "energy" in subset else 0.0,
             clusters.labels.reshape(DEFAULT_BANK.shape),
-            *maps,
+            maps[0],
+            maps[1],
+            place,
+            picture,
         )
         for clusters, one, subset in zip(clusterings, pooling, subsets, strict=True)
     ]
@@ -82,7 +108,7 @@ def vp(
 ) -> float:
     """Measure how much a target changes the scene's visual patterns: the paper's VP_T.
 
-    It sees luminance alone, and averages over the whole view, so compare views of one size. To
+    It averages over the whole view, so compare views of one size. To
     predict how soon people find a target, use `distinctness`.
 
     Parameters

@@ -1,6 +1,7 @@
 // Scenarios for the RGFF stages and the measures of a target.
 #include <cmath>
 
+#include "striate/patterns.hpp"
 #include "striate/target.hpp"
 #include "striate/vp.hpp"
 #include "trial.hpp"
@@ -23,6 +24,34 @@ rgff::Options any_options(Trial& trial) {
   if (trial.one_in(2)) options.exponent = trial.real(1, 8);
   validate(options);
   return options;
+}
+
+SCENARIO_OF(patterns) {
+  using namespace rgff;
+  const BankPlan plan = small_plan(trial);
+  const Image image = trial.image(plan.shape());
+  const Spectrum spectrum(plan, image);
+  PatternOptions options;
+  if (trial.one_in(2)) options.count = trial.integer(1, kMaxPatterns);
+  if (trial.one_in(2))
+    options.arrangement = trial.one_in(2) ? Arrangement::layers : Arrangement::regions;
+  PatternModel model;
+  trial.call(Heap::used,
+             [&](const Execution& how) { model = find_patterns(spectrum, image, options, how); });
+  trial.record_all(model.filter_shares);
+  const auto presence = trial.outputs<float>(model.count, plan.shape());
+  const auto patterns = trial.outputs<float>(model.count, plan.shape());
+  trial.call(Heap::used, [&](const Execution& how) {
+    map_presence(model, presence, how);
+    synthesise_patterns(spectrum, model, presence, patterns, how);
+  });
+  const auto measured = trial.outputs<float>(model.count, plan.shape());
+  const auto regions = trial.output<std::int32_t>(plan.shape());
+  trial.call(Heap::used, [&](const Execution& how) {
+    measure_presence(patterns, measured, how);
+    map_regions(presence, regions, how);
+  });
+  trial.record_all(bank_for(plan.shape()).wavelengths);
 }
 
 SCENARIO_OF(rgff) {
