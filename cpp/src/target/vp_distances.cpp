@@ -98,17 +98,16 @@ double light_contribution(const Image& scene, const Image& empty, const Options&
   if (with.constant() && without.constant()) return 0;
   require_luminance(with.mean);
   const WindowDeviation deviation(blank, execution);
-  const auto difference = [&](std::span<const float> own, std::span<const float> ground,
-                              double least) {
-    return masked_difference(own, ground, std::hypot(deviation(ground), least),
+  const auto difference = [&](std::span<const float> own, std::span<const float> ground) {
+    return masked_difference(own, ground, std::hypot(deviation(ground), kLeastLightSpread),
                              options.exponent.value_or(kExponent));
   };
   double sum = difference(window_light(scene, with, with.mean, execution),
-                          window_light(empty, without, with.mean, execution), kLeastLightSpread);
+                          window_light(empty, without, with.mean, execution));
   if (scene.colour && empty.colour) {
     const auto own = window_colours(scene, with, with.mean, execution);
     const auto ground = window_colours(empty, without, with.mean, execution);
-    for (const int axis : {0, 1}) sum += difference(own[axis], ground[axis], kLeastLightSpread / 2);
+    for (const int axis : {0, 1}) sum += difference(own[axis], ground[axis]);
   }
   return kLightWeight * sum;
 }

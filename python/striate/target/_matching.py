@@ -138,6 +138,10 @@ def _match_tones(empty: Floats, scene: Floats, shared: NDArray[np.bool_]) -> Non
         # A highlight that is clipped in the empty scene may be anything brighter in the scene.
         top = knots[0][-1] - _TONE_SLACK * np.ptp(knots[0])
         clipped = own > top
+        # Clipped values pile up at the top. Otherwise they are true, even under a brighter target.
+        just_below = (own > 2 * top - knots[0][-1]) & ~clipped
+        if (clipped & (own <= 2 * knots[0][-1] - top)).sum() <= 2 * just_below.sum():
+            clipped[:] = False
         own[:] = (np.interp(own, *knots) + slope * beyond).clip(wanted.min(), wanted.max())
         if clipped.mean() < 3 / 4:  # else it is a plain backdrop
             own[clipped] = wanted[clipped].clip(min=np.interp(top, *knots))

@@ -254,6 +254,7 @@ std::vector<double> default_map_sizes(Shape scene, const Viewing& viewing) {
   const Shape room = layout.window().shape;
   const double most = std::min(room.rows, room.columns) / (3 * target::kMapDegrees.back());
   std::vector<double> sizes;
+  sizes.reserve(target::kMapDegrees.size());
   for (const double degrees : target::kMapDegrees) {
     sizes.push_back(std::max(degrees * std::min(layout.pixels_per_degree(), most), 1.0));
   }
