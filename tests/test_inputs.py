@@ -58,6 +58,7 @@ def test_layouts_equal_a_contiguous_copy(name, tmp_path):
     planar = np.moveaxis([image, image[::-1], image**2], 0, -1)
     views = [image.T, image[::-1, ::-1], image[::2, 1::3], unaligned, planar, planar[..., ::-1]]
     views += [np.load(tmp_path / "image.npy", mmap_mode="r"), np.broadcast_to(image[0], (30, 56))]
+    views.append(np.lib.stride_tricks.sliding_window_view(image.ravel()[:90], 50))
     for view in views:
         before = np.array(view, order="C")
         assert np.array_equal(CALLS[name](view), CALLS[name](before))

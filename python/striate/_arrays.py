@@ -63,10 +63,17 @@ def as_images(
             f"{name} is {rows} x {columns}; the limits are {_core.MAX_PIXELS} pixels "
             f"and {_core.MAX_SIDE} on a side"
         )
-    return _readable(array)
+    return _readable(array, -3 if is_colour(array) else -2)
 
 
-def _readable(array: NDArray[Any]) -> NDArray[Any]:
+def _readable(array: NDArray[Any], row_axis: int) -> NDArray[Any]:
+    """The array in a type that the core reads, and copied if its rows overlap, as windows do."""
+    if not array.flags.c_contiguous:
+        rows, columns = array.shape[row_axis:][:2]
+        down, across = map(abs, array.strides[row_axis:][:2])
+        if 0 < down <= (columns - 1) * across and across <= (rows - 1) * down:
+            require_memory(array.nbytes, "a copy of these overlapping windows")
+            array = array.copy()
     native = array.dtype.newbyteorder("=")
     if native not in _NATIVE:
         native = np.dtype(np.float32 if native.itemsize <= 2 else np.float64)
@@ -119,7 +126,7 @@ def as_profiles(profiles: ArrayLike) -> tuple[tuple[int, ...], NDArray[Any]]:
     *batch, length = array.shape
     if length == 0:
         raise ValueError(f"the profile is empty: its shape is {array.shape}")
-    return tuple(batch), _readable(array.reshape(math.prod(batch), length))
+    return tuple(batch), _readable(array.reshape(math.prod(batch), length), -2)
 
 
 def as_mask(mask: ArrayLike, shape: tuple[int, ...], name: str = "mask") -> NDArray[np.bool_]:

@@ -1,5 +1,6 @@
 #include "engine/batch.hpp"
 #include "engine/copy.hpp"
+#include "runtime/overlap.hpp"
 
 namespace striate {
 namespace {
@@ -7,6 +8,7 @@ namespace {
 template <class T>
 void fill_maps(const BankPlan& plan, std::span<const Image> images, Request request, Stack<T> out,
                const Execution& execution) {
+  require_apart(images, out);
   const Index filters = plan.filters();
   require_planes(out, filters * std::ssize(images), plan.output_shape());
   request.any_grid = !plan.is_sampled();

@@ -8,6 +8,7 @@
 #include "image/cells.hpp"
 #include "image/pixels.hpp"
 #include "image/plane.hpp"
+#include "runtime/overlap.hpp"
 #include "striate/pooling.hpp"
 
 namespace striate {
@@ -201,6 +202,7 @@ Shape pooled_shape(Shape image, Shape cell) {
 
 void pooled_energy(const BankPlan& plan, std::span<const Image> images, const Pooling& pooling,
                    Stack<float> out, const Execution& execution) {
+  require_apart(images, out);
   const CellLayout layout(plan, pooling);
   const Index planes = plan.filters() * std::ssize(images);
   require_planes(out, planes * std::ssize(layout.statistics), layout.edges.shape());

@@ -5,6 +5,7 @@
 
 #include "engine/passes.hpp"
 #include "image/pixels.hpp"
+#include "runtime/overlap.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
 
@@ -62,6 +63,7 @@ Levels analyse_profiles(const BankPlan::Tables& plan, Image signal, Index first,
 template <class T>
 void fill_profiles(const BankPlan& planned, const Image& profiles, Stack<T> out,
                    const Execution& execution) {
+  require_apart(profiles, out);
   constexpr bool kEnergy = std::is_same_v<T, float>;
   const BankPlan::Tables& plan = planned.tables();
   const Index filters = planned.filters();

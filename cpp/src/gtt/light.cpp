@@ -10,6 +10,7 @@
 #include "image/colour.hpp"
 #include "image/light.hpp"
 #include "image/pixels.hpp"
+#include "runtime/overlap.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/random.hpp"
 #include "runtime/require.hpp"
@@ -284,6 +285,7 @@ bool recover_light(const Image& image, const QuadTreeOptions& options, View<floa
 }
 
 void srgb_luminance(const Image& image, View<float> out, const Execution& execution) {
+  require_apart(image, out);
   const LightReader reader(image, true, execution);
   require_planes(Stack(out, 1, 0), 1, image.shape);
   for_rows(image.shape, execution, [&](Index y, int) {

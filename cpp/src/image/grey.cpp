@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "image/pixels.hpp"
+#include "runtime/overlap.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
 #include "runtime/scratch.hpp"
@@ -56,6 +57,7 @@ void add_row(const float* values, const bool* chosen, Index columns, GreyMoments
 
 GreyLevels centred_grey(const Image& image, std::optional<View<const bool>> region,
                         View<float> centred, const Execution& execution) {
+  require_apart(image, centred);
   const Shape shape = image.shape;
   require(centred.shape() == shape, "the output is ", centred.shape(), " and the image ", shape);
   if (region) {

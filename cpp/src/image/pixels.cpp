@@ -78,6 +78,7 @@ void read_grey(const Image& image, Index y, Index first, Index count, double* ou
 void require_mask(View<const std::uint8_t> mask, Shape image) {
   require(mask.data != nullptr && mask.shape() == image, "the mask has size ", mask.shape(),
           ", but the image has size ", image);
+  require_whole_rows(mask, "the mask");
 }
 
 Survey survey(const Image& image, const Execution& execution) {

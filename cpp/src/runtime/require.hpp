@@ -1,6 +1,7 @@
 // Argument checks. A message is built only when its check fails.
 #pragma once
 
+#include <cstdlib>
 #include <sstream>
 #include <stdexcept>
 
@@ -41,6 +42,18 @@ inline void require_image_shape(Shape shape) {
 inline void require_pixels(const Image& image) {
   require_image_shape(image.shape);
   require(image.data != nullptr, "the image has no data");
+  // Rows must follow one another, or else columns must. A stride of 0 repeats a line on purpose.
+  const Index down = std::abs(image.row_stride);
+  const Index across = std::abs(image.column_stride);
+  require(down == 0 || across == 0 || down > (image.shape.columns - 1) * across ||
+              across > (image.shape.rows - 1) * down,
+          "the image's rows are ", down, " bytes apart, which is shorter than a row");
+}
+
+template <class T>
+void require_whole_rows(const View<T>& view, const char* name) {
+  require(view.rows < 2 || std::abs(view.stride) >= view.columns, name,
+          " has a row stride shorter than a row");
 }
 
 // Checks a caller's output.
@@ -49,6 +62,7 @@ void require_planes(const Stack<T>& out, Index planes, Shape shape) {
   require(out.planes == planes && out.shape() == shape, "the output has ", out.planes,
           " planes of ", out.shape(), "; it needs ", planes, " of ", shape);
   require(planes == 0 || out.first.data != nullptr, "the output has no data");
+  require_whole_rows(out.first, "the output");
 }
 
 }  // namespace striate

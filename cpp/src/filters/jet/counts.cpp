@@ -4,6 +4,7 @@
 #include "filters/jet/labels.hpp"
 #include "image/cells.hpp"
 #include "runtime/batch.hpp"
+#include "runtime/overlap.hpp"
 #include "runtime/parallel.hpp"
 #include "striate/jet.hpp"
 
@@ -110,6 +111,7 @@ void bif_columns(std::span<const Image> images, double sigma, View<std::int64_t>
 
 void bif_columns(std::span<const Image> images, double sigma, View<std::int64_t> counts,
                  double flatness, View<const std::uint8_t> mask, const Execution& execution) {
+  require_apart(images, Stack(counts, 1, 0));
   require_column_sigma(sigma);
   require_classes(sigma, flatness);
   require_counts(counts, {std::ssize(images), kBifColumns});

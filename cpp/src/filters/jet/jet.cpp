@@ -3,6 +3,7 @@
 #include "filters/jet/slices.hpp"
 #include "filters/jet/stream.hpp"
 #include "runtime/batch.hpp"
+#include "runtime/overlap.hpp"
 #include "runtime/require.hpp"
 
 namespace striate {
@@ -40,6 +41,7 @@ void jet(std::span<const Image> images, double sigma, int order, Stack<float> ou
 
 void jet(std::span<const Image> images, double sigma, int order, Spacing spacing, Stack<float> out,
          const Execution& execution) {
+  require_apart(images, out);
   require_jet(sigma, order, spacing, 2);
   const Index terms = jet_terms(order);
   require_planes(images, terms, out.planes, out.shape());
@@ -54,6 +56,7 @@ void jet(std::span<const Image> images, double sigma, int order, Spacing spacing
 
 void volume_jet(std::span<const Image> slices, double sigma, int order, Spacing spacing,
                 Stack<float> out, const Execution& execution) {
+  require_apart(slices, out);
   require_jet(sigma, order, spacing, 3);
   require_planes(slices, volume_jet_terms(order), out.planes, out.shape());
   const Survey levels = survey_volume(slices, execution);
@@ -76,6 +79,7 @@ void profile_jets(const Image& profiles, double sigma, int order, Stack<float> o
 
 void profile_jets(const Image& profiles, double sigma, int order, double spacing, Stack<float> out,
                   const Execution& execution) {
+  require_apart(profiles, out);
   const Spacing steps{spacing, spacing};
   require_jet(sigma, order, steps, 2);
   const Index count = profiles.shape.rows;

@@ -8,6 +8,7 @@
 #include "filters/jet/labels.hpp"
 #include "filters/jet/stream.hpp"
 #include "runtime/batch.hpp"
+#include "runtime/overlap.hpp"
 #include "runtime/require.hpp"
 
 namespace striate {
@@ -105,6 +106,7 @@ void basic_image_features(const Image& image, double sigma, View<std::uint8_t> l
 
 void basic_image_features(std::span<const Image> images, double sigma, Stack<std::uint8_t> labels,
                           const BifOptions& options, const Execution& execution) {
+  require_apart(images, labels);
   const auto kind = options.oriented ? LabelRule::Kind::oriented_bif : LabelRule::Kind::bif;
   label_images(images, sigma, options.flatness, {.kind = kind}, labels, execution);
 }
@@ -116,6 +118,7 @@ void gtt_classes(const Image& image, double sigma, View<std::uint8_t> labels,
 
 void gtt_classes(std::span<const Image> images, double sigma, Stack<std::uint8_t> labels,
                  const GttOptions& options, const Execution& execution) {
+  require_apart(images, labels);
   constexpr double kQuarterTurn = std::numbers::pi / 2;
   require(-kQuarterTurn <= options.light_transition &&
               options.light_transition <= options.dark_transition &&

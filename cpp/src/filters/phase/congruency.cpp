@@ -7,6 +7,7 @@
 #include "filters/phase/sweep.hpp"
 #include "image/pixels.hpp"
 #include "runtime/batch.hpp"
+#include "runtime/overlap.hpp"
 #include "runtime/require.hpp"
 #include "striate/spectrum.hpp"
 
@@ -82,28 +83,33 @@ NoiseRule noise_rule(const Settings& settings, const Maps& out) {
   return {settings.k, settings.mask, settings.noise_threshold, out.noise_threshold};
 }
 
-void require_call(const LogGaborBank& bank, const CongruencySettings& settings,
-                  const CongruencyMaps& out, Shape shape) {
+void require_maps(std::span<const Image> images, Stack<float> maps, Index planes, Shape shape) {
+  require_planes(maps, planes, shape);
+  require_apart(images, maps);
+}
+
+void require_call(const LogGaborBank& bank, std::span<const Image> images,
+                  const CongruencySettings& settings, const CongruencyMaps& out, Shape shape) {
   require_phase_settings(bank, noise_rule(settings, out), shape);
   require_within("cutoff", settings.cutoff, 0, 1);
   require_within("gain", settings.gain, 0, 1000);
   for (const View<float>& map : {out.edges, out.corners})
-    require_planes(Stack(map, 1, 0), 1, shape);
+    require_maps(images, {map, 1, 0}, 1, shape);
   if (out.orientation.data != nullptr || out.phase.data != nullptr) {
     for (const View<float>& map : {out.orientation, out.phase})
-      require_planes(Stack(map, 1, 0), 1, shape);
+      require_maps(images, {map, 1, 0}, 1, shape);
   }
   for (const Stack<float>& maps : {out.by_orientation, out.amplitudes}) {
-    if (maps.planes != 0) require_planes(maps, bank.orientations, shape);
+    if (maps.planes != 0) require_maps(images, maps, bank.orientations, shape);
   }
 }
 
-void require_call(const LogGaborBank& bank, const SymmetrySettings& settings,
-                  const SymmetryMaps& out, Shape shape) {
+void require_call(const LogGaborBank& bank, std::span<const Image> images,
+                  const SymmetrySettings& settings, const SymmetryMaps& out, Shape shape) {
   require_phase_settings(bank, noise_rule(settings, out), shape);
   require_within("polarity", settings.polarity, -1, 1);
   for (const View<float>& map : {out.symmetry, out.orientation}) {
-    require_planes(Stack(map, 1, 0), 1, shape);
+    require_maps(images, {map, 1, 0}, 1, shape);
   }
 }
 
@@ -112,7 +118,9 @@ void measure_batch(const BankPlan& plan, std::span<const Image> images, const Se
                    std::span<const Maps> out, const Execution& execution) {
   require(out.size() == images.size(), "there are ", images.size(), " images, but ", out.size(),
           " sets of maps");
-  for (const Maps& maps : out) require_call(plan.bank(), settings, maps, plan.shape());
+  for (std::size_t i = 0; i < out.size(); ++i) {
+    require_call(plan.bank(), images.subspan(i, 1), settings, out[i], plan.shape());
+  }
   for_batch("image", std::ssize(images), plan.shape().size(), execution, [&](Index i) {
     sweep_image(plan, images[i], nullptr, noise_rule(settings, out[i]), settings.tile_above,
                 Measure(settings, out[i]), execution);
@@ -162,7 +170,7 @@ void phase_congruency(const Spectrum& spectrum, const Image& image,
                       const CongruencySettings& settings, const CongruencyMaps& out,
                       const Execution& execution) {
   const BankPlan& plan = spectrum.plan();
-  require_call(plan.bank(), settings, out, plan.shape());
+  require_call(plan.bank(), {&image, 1}, settings, out, plan.shape());
   sweep_image(plan, image, &spectrum, noise_rule(settings, out), settings.tile_above,
               CongruencyMeasure(settings, out), execution);
 }
@@ -170,7 +178,7 @@ void phase_congruency(const Spectrum& spectrum, const Image& image,
 void phase_congruency(const BankPlan& plan, const ImagePart& part,
                       const CongruencySettings& settings, const CongruencyMaps& out,
                       const Execution& execution) {
-  require_call(plan.bank(), settings, out, part.core.shape);
+  require_call(plan.bank(), {&part.image, 1}, settings, out, part.core.shape);
   require(!settings.noise_threshold.empty(), "a part needs the whole image's noise_threshold");
   sweep_part(plan, part, nullptr, noise_rule(settings, out), CongruencyMeasure(settings, out), 0, 0,
              execution);

@@ -93,9 +93,11 @@ void monogenic(const BankPlan& plan, std::span<const Image> images,
           "the plan was not made by monogenic_plan");
   require(out.size() == images.size(), "there are ", images.size(), " images, but ", out.size(),
           " sets of maps");
-  for (const MonogenicMaps& maps : out) {
+  for (std::size_t i = 0; i < out.size(); ++i) {
+    const MonogenicMaps& maps = out[i];
     for (const View<float>& map : {maps.amplitude, maps.phase, maps.orientation}) {
       require_planes(Stack(map, 1, 0), 1, plan.shape());
+      require_apart(images[i], map);
     }
   }
   for_spectra(plan, images, execution, [&](Index i, const Spectrum& spectrum) {

@@ -6,6 +6,7 @@
 #include "filters/jet/stream.hpp"
 #include "filters/pixel_features/passes.hpp"
 #include "runtime/batch.hpp"
+#include "runtime/overlap.hpp"
 #include "runtime/require.hpp"
 
 namespace striate {
@@ -121,6 +122,7 @@ void write_all_scales(std::span<const Image> planes, const Survey& levels,
 
 void pixel_features(std::span<const Image> images, std::span<const double> sigmas, Stack<float> out,
                     const PixelFeatureOptions& options, const Execution& execution) {
+  require_apart(images, out);
   require_features(sigmas, options, 2);
   require_channels_last(images, std::ssize(sigmas) * feature_channels(options.features, 2), out);
   const Index pixels = images.empty() ? 0 : images[0].shape.size();
@@ -132,6 +134,7 @@ void pixel_features(std::span<const Image> images, std::span<const double> sigma
 
 void voxel_features(std::span<const Image> slices, std::span<const double> sigmas, Stack<float> out,
                     const PixelFeatureOptions& options, const Execution& execution) {
+  require_apart(slices, out);
   require_features(sigmas, options, 3);
   require_channels_last(slices, std::ssize(sigmas) * feature_channels(options.features, 3), out);
   write_all_scales(slices, survey_volume(slices, execution), sigmas, options, 3, out, execution);

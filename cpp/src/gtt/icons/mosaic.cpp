@@ -9,6 +9,7 @@
 #include "filters/jet/stream.hpp"
 #include "gtt/icons/basis.hpp"
 #include "gtt/icons/solver.hpp"
+#include "runtime/overlap.hpp"
 #include "runtime/require.hpp"
 #include "runtime/scratch.hpp"
 
@@ -112,6 +113,7 @@ void paint_cell(const SiteLattice& own, const SiteLattice& other, Index site,
 
 void iconize(const Image& image, double sigma, View<float> out, const IconOptions& options,
              const Execution& execution) {
+  require_apart(image, out);
   icon_side(sigma);  // refuses a sigma that icons cannot have
   require_jet(sigma, options.order);
   require_within("spacing", options.spacing, 2, 6);  // beyond that, a cell would outgrow its icon

@@ -6,6 +6,7 @@
 #include "filters/jet/stream.hpp"
 #include "gtt/icons/least_range.hpp"
 #include "gtt/icons/least_variation.hpp"
+#include "runtime/overlap.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
 
@@ -69,6 +70,7 @@ void for_icons(View<const float> jets, double sigma, Norm norm, const Execution&
 
 void patch_icons(View<const float> jets, double sigma, Norm norm, Stack<float> out,
                  const Execution& execution) {
+  require_apart(jets, out);
   const Index side = icon_side(sigma);
   require_planes(out, jets.rows, {side, side});
   require_finite_jets(jets);

@@ -5,6 +5,7 @@
 #include "filters/jet/stream.hpp"
 #include "gtt/patches/kernels.hpp"
 #include "runtime/batch.hpp"
+#include "runtime/overlap.hpp"
 
 namespace striate {
 namespace {
@@ -28,6 +29,7 @@ float within_float(double value) { return static_cast<float>(std::clamp(value, -
 
 void shape_classes(std::span<const Image> images, double sigma, std::span<const std::uint8_t> table,
                    double flatness, Stack<std::uint8_t> labels, const Execution& execution) {
+  require_apart(images, labels);
   require_jet(sigma, 2);
   require(flatness >= 0 && std::isfinite(flatness), "flatness is ", flatness,
           "; it must be finite and at least 0");

@@ -7,6 +7,7 @@
 #include "image/light.hpp"
 #include "image/pixels.hpp"
 #include "image/resample.hpp"
+#include "runtime/overlap.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
 #include "runtime/scratch.hpp"
@@ -34,6 +35,8 @@ void read_srgb_bytes(const Image& image, Index y, View<float> rows) {
 
 void resample_light(const Image& image, const Exposure& exposure, Stack<float> light,
                     View<float> lightness, const Execution& execution) {
+  require_apart(image, light);
+  require_apart(image, lightness);
   const int channels = image.colour ? 3 : 1;
   const bool with_lightness = lightness.data != nullptr;
   require(light.first.data != nullptr && light.planes == channels && light.shape().size() > 0,
