@@ -1,7 +1,6 @@
 """The map of distinctness beside OpenCV's saliency models: speed, gaze and finding butterflies.
 
-It needs opencv-contrib-python-headless. The last two need STRIATE_DATA, with `gaze/` and
-`butterflies/`, and take a minute or two.
+The last two need STRIATE_DATA, with `gaze/` and `butterflies/`, and take a minute or two.
 """
 
 from harness import race, row, table  # isort: skip

@@ -7,7 +7,7 @@ import numpy as np
 import skimage.data
 
 from striate import target
-from striate.plot._figures import write_figure
+from striate.plot import write_figure
 
 
 def moth(shape, row, column):

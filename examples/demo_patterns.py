@@ -8,7 +8,7 @@ import numpy as np
 import skimage.data
 
 from striate import rgff
-from striate.plot._figures import write_figure
+from striate.plot import write_figure
 
 
 def superposition():

@@ -5,8 +5,8 @@ import pytest
 from scipy.optimize import linprog, minimize
 from scipy.special import erf
 
-from striate.gtt.geometry import APERTURE, FILTERS, POSITIONS, SIGMA
 from striate.gtt import NORMS, icon
+from striate.gtt.geometry import APERTURE, FILTERS, POSITIONS, SIGMA
 
 PHASES = [-np.pi / 2, -1.2, -np.pi / 4, -0.3, 0, 0.01, 0.6, 0.9, np.pi / 2, 2.5, -7.0]
 DIFFERENCES = np.diff(np.eye(64), axis=0)

@@ -259,6 +259,13 @@ def test_text_is_not_an_image(tmp_path):
         imread(tmp_path / "a.jpg")
 
 
+@pytest.mark.parametrize("suffix", ["jpg", "png"])
+def test_pillows_lower_limit_does_not_apply(tmp_path, monkeypatch, suffix):
+    Image.fromarray(RGB).save(path := tmp_path / f"phone.{suffix}")
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
+    assert read_pixels(path).shape == RGB.shape
+
+
 @pytest.mark.parametrize("kind", ["PNG", "JPEG", "TIFF", "BMP"])
 @pytest.mark.parametrize(("side", "cause"), [(60000, "too large"), (9000, "truncated")])
 def test_a_small_file_that_declares_a_huge_image(tmp_path, kind, side, cause):

@@ -9,8 +9,8 @@ PACKAGE = ROOT / "python" / "striate"
 
 # Each may use only those before it. Plain modules at the top, such as `bank`, are "primitives".
 PYTHON_LAYERS = [
-    "helpers", "io", "plot", "primitives", "batch", "rgff", "gtt", "target", "psychophysics",
-    "camouflage", "features", "cli",
+    "helpers", "io", "plot", "primitives", "chunked", "batch", "rgff", "gtt", "target",
+    "psychophysics", "camouflage", "features", "cli",
 ]  # fmt: skip
 CPP_LAYERS = [
     ["runtime"], ["image"], ["engine"], ["filters"], ["local", "modes", "graph"], ["rgff", "gtt"],

@@ -72,8 +72,8 @@ def windows(maps, passes):
     return cells.reshape(2, -1)
 
 
-def masked(values, floor):
-    return np.cbrt(np.mean(abs(values[0] - values[1]) ** 3)) / np.hypot(values[1].std(), floor)
+def masked(values, spread, floor):
+    return np.cbrt(np.mean(abs(values[0] - values[1]) ** 3)) / np.hypot(spread, floor)
 
 
 @SUBSETS
@@ -88,14 +88,18 @@ def test_default_contributions_are_the_documented_formula(pair, chosen):
         variance = windows(u**2, 2) - mean**2
         congruency = windows(abs(filters.mean(axis=1)), 2) / mean
         entropy = np.log(mean) - windows(u * np.log(u), 2) / mean
-        features = np.sort([congruency, mean, np.sqrt(variance), variance / mean, entropy])
+        features = np.array([congruency, mean, np.sqrt(variance), variance / mean, entropy])
+        change = abs(mean[0] - mean[1])
+        around = change <= max(change.max() / 10, np.quantile(change, 0.5, method="higher"))
+        spreads = features[:, 1, around].std(axis=-1)
+        features = np.sort(features)
         features[1] = mean
-        expected = sum(masked(features[k], floors[k]) for k in chosen) / len(patterns)
+        expected = sum(masked(features[k], spreads[k], floors[k]) for k in chosen) / len(patterns)
         assert ours == pytest.approx(expected, rel=2e-3)
     light = windows(np.stack([scene, empty]), 4) / scene.mean()
-    assert result.light == pytest.approx(
-        2 * masked(light / (1 + light), 0.01) * (1 in chosen), 1e-4
-    )
+    light /= 1 + light
+    expected = 2 * masked(light, light[1].std(), 0.01) * (1 in chosen)
+    assert result.light == pytest.approx(expected, 1e-4)
 
 
 @METHODS

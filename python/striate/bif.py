@@ -136,8 +136,8 @@ def plot(labels: ArrayLike, *, oriented: bool = False, ax: "Axes | None" = None)
     ax : Axes, optional
         Where to draw. The default is a new figure.
     """
-    from striate.plot import _labels as drawing
+    from striate.plot import BIF_COLOURS, ORIENTED_BIF_COLOURS, label_map
 
     if oriented:
-        return drawing.label_map(labels, ORIENTED_CLASSES, drawing.ORIENTED_BIF_COLOURS, ax)
-    return drawing.label_map(labels, CLASSES, drawing.BIF_COLOURS, ax)
+        return label_map(labels, ORIENTED_CLASSES, ORIENTED_BIF_COLOURS, ax)
+    return label_map(labels, CLASSES, BIF_COLOURS, ax)

@@ -49,7 +49,7 @@ class Congruency:
 
     def plot(self) -> "Figure":
         """The four maps, with orientation and phase shown where there are edges."""
-        from striate.plot._congruency import draw_congruency
+        from striate.plot import draw_congruency
 
         return draw_congruency(self.edges, self.corners, self.orientation, self.phase)
 

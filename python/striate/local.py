@@ -42,7 +42,7 @@ class DiskStatistics:
 
     def plot(self) -> "Figure":
         """Each statistic as a colour at its disk's centre."""
-        from striate.plot._local import draw_disk_statistics
+        from striate.plot import draw_disk_statistics
 
         names = ("mean", "std", "contrast", "entropy")
         return draw_disk_statistics(self.points, {name: getattr(self, name) for name in names})

@@ -60,7 +60,7 @@ class Mode:
 
     def plot(self) -> Figure:
         """Draw each coordinate of the mode with the aperture's width, and any lesser peaks."""
-        from striate.plot._mode import draw_mode
+        from striate.plot import draw_mode
 
         return draw_mode(self.peaks, self.covariance)
 

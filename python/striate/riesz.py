@@ -47,7 +47,7 @@ class Monogenic:
 
     def plot(self) -> "Figure":
         """The three maps, with phase and orientation shown where there is amplitude."""
-        from striate.plot._congruency import draw_monogenic
+        from striate.plot import draw_monogenic
 
         return draw_monogenic(self.amplitude, self.phase, self.orientation)
 

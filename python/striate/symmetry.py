@@ -41,7 +41,7 @@ class Symmetry:
 
     def plot(self) -> "Figure":
         """Both maps, with orientation shown where there is symmetry."""
-        from striate.plot._congruency import draw_symmetry
+        from striate.plot import draw_symmetry
 
         return draw_symmetry(self.symmetry, self.orientation)
 

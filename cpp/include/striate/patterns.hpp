@@ -3,12 +3,11 @@
 /// the image, and takes from each even response the share signature * presence / (their sum).
 ///
 ///     using namespace striate::rgff;
-///     const striate::Spectrum spectrum(striate::BankPlan(bank_for(image.shape), image.shape),
-///     image); const PatternModel model = find_patterns(spectrum, image); std::vector<float>
-///     memory(2 * model.count * image.shape.size()); const striate::Stack<float>
-///     presence(memory.data(), model.count, image.shape); const striate::Stack<float>
-///     patterns(&memory[memory.size() / 2], model.count, image.shape); map_presence(model,
-///     presence); synthesise_patterns(spectrum, model, presence, patterns);
+///     const striate::BankPlan plan(bank_for(image.shape), image.shape);
+///     const striate::Spectrum spectrum(plan, image);
+///     const PatternModel model = find_patterns(spectrum, image);
+///     map_presence(model, presence);  // both stacks have model.count planes of the image's shape
+///     synthesise_patterns(spectrum, model, presence, patterns);
 ///
 /// docs/pattern-method.md gives the method. rgff.hpp has `residual`, and the paper's own stages,
 /// which give each filter wholly to one pattern.
@@ -24,8 +23,7 @@ inline constexpr int kMaxPatterns = 24;
 /// How the patterns of an image share it.
 enum class Arrangement : std::uint8_t {
   regions,  ///< They hide one another, as surfaces do: each takes every filter in its own place.
-  layers,   ///< They add up, as in a double exposure: each takes its own filters where it is
-            ///< present.
+  layers,   ///< They add up, as in a double exposure: each takes its own filters.
 };
 
 struct PatternOptions {
@@ -41,12 +39,14 @@ struct PatternModel {
   Arrangement arrangement = Arrangement::layers;
   int count = 0;  ///< 0 if the image is constant.
   Shape cells;
-  std::vector<float> presence;  ///< For each pattern, a plane of cells. They sum to 1 in each cell.
-  std::vector<float>
-      signatures;  ///< For each pattern, a weight for each filter; all 1 for regions.
-  std::vector<float>
-      filter_shares;        ///< For each pattern, the share of each filter's power it takes.
-  std::vector<int> labels;  ///< Each filter's main pattern; -1 if there are none.
+  /// For each pattern, a plane of cells. They sum to 1 in each cell.
+  std::vector<float> presence;
+  /// For each pattern, a weight for each filter; all 1 for regions.
+  std::vector<float> signatures;
+  /// For each pattern, the share of each filter's power that it takes.
+  std::vector<float> filter_shares;
+  /// Each filter's main pattern; -1 if there are none.
+  std::vector<int> labels;
   /// Between each two filters, 1 less the correlation of their energies over the cells.
   std::vector<double> distances;
 };

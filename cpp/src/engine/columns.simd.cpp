@@ -49,7 +49,7 @@ void filter_slab(const SynthesisJob& job, const SynthesisScratch& scratch, Index
   if (pass.stored.data() != nullptr) {
     gains = pass.stored.data() + index * pass.gains_size();
   } else {
-    ColumnKernels<kLevel>::write_gains(job, index, scratch.gains);
+    SlabKernels<kLevel>::write_gains(job, index, scratch.gains);
   }
 
   // A real image has F(ky, -kx) = conj F(-ky, kx), and its cosine transform is real and even.
@@ -95,7 +95,7 @@ void filter_slab(const SynthesisJob& job, const SynthesisScratch& scratch, Index
 }  // namespace
 
 template <Simd level>
-void ColumnKernels<level>::write_gains(const SynthesisJob& job, Index index, float* gains) {
+void SlabKernels<level>::write_gains(const SynthesisJob& job, Index index, float* gains) {
   const SlabPlace place = job.pass->slab(index);
   sum_gains(job, place.column, place.negative, gains);
   if (job.pass->y.side->mirrored) {
@@ -105,8 +105,8 @@ void ColumnKernels<level>::write_gains(const SynthesisJob& job, Index index, flo
 
 // `kernel` holds (re, im) pairs. Its centre is the origin.
 template <Simd level>
-void ColumnKernels<level>::transform_kernel(const Pass& pass, View<const float> kernel, Index index,
-                                            float* rows) {
+void SlabKernels<level>::transform_kernel(const Pass& pass, View<const float> kernel, Index index,
+                                          float* rows) {
   const Side& side = *pass.x.side;
   const SlabPlace place = pass.slab(index);
   const Index width = kernel.columns / 2;
@@ -129,8 +129,8 @@ void ColumnKernels<level>::transform_kernel(const Pass& pass, View<const float> 
 }
 
 template <Simd level>
-void ColumnKernels<level>::invert_slab(const SynthesisJob& job, const SynthesisScratch& scratch,
-                                       Index index) {
+void SlabKernels<level>::invert_slab(const SynthesisJob& job, const SynthesisScratch& scratch,
+                                     Index index) {
   const Axis& y = job.pass->y;
   const Axis& x = job.pass->x;
   filter_slab(job, scratch, index);
@@ -198,8 +198,8 @@ void ColumnKernels<level>::invert_slab(const SynthesisJob& job, const SynthesisS
 }
 
 template <Simd level>
-void ColumnKernels<level>::filter_profiles(const SynthesisJob& job, const ProfileLine* lines,
-                                           Index count) {
+void SlabKernels<level>::filter_profiles(const SynthesisJob& job, const ProfileLine* lines,
+                                         Index count) {
   const Axis& x = job.pass->x;
   const bool mirrored = x.side->mirrored;
   for (Index bin = 0; bin < x.bins; bin += kLanes) {
@@ -223,6 +223,6 @@ void ColumnKernels<level>::filter_profiles(const SynthesisJob& job, const Profil
   }
 }
 
-template struct ColumnKernels<kLevel>;
+template struct SlabKernels<kLevel>;
 
 }  // namespace striate

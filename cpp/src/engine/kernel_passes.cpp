@@ -76,7 +76,7 @@ void tabulate_transform(const Plane<float>& kernel, Pass& pass) {
     pass.kernel_gather.push_back(static_cast<std::int32_t>(std::min(row, pass.kernel_rows)));
   }
   for (Index slab = 0; slab < pass.slabs; ++slab) {
-    dispatch<ColumnKernels>([&](auto kernels) {
+    dispatch<SlabKernels>([&](auto kernels) {
       kernels.transform_kernel(pass, kernel.view(), slab, &pass.stored[slab * pass.gains_size()]);
     });
   }

@@ -48,13 +48,13 @@ class PassRunner {
   }
 
   void run() const {
-    dispatch<ColumnKernels>([&](auto kernels) {  // steps 5 and 6
+    dispatch<SlabKernels>([&](auto kernels) {  // steps 5 and 6
       if (job_.plan->direct) return;
       share(pass_.slabs, pass_.y.lines, 1, [&](Index first, Index last, int, const auto& scratch) {
         for (Index i = first; i < last; ++i) kernels.invert_slab(job_, scratch, i);
       });
     });
-    dispatch<RowKernels>([&](auto kernels) {  // steps 7 to 9
+    dispatch<StripKernels>([&](auto kernels) {  // steps 7 to 9
       if (!job_.plan->direct) kernels.close_strips(job_);
       // A task that starts afresh must invert the strips above its first tile again.
       const Index tiles = ceil_div(pass_.y.side->outputs, lanes_);

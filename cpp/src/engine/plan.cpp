@@ -84,7 +84,7 @@ void store_gains(BankPlan::Tables& plan, const Execution& execution) {
     job.pass = &plan.passes[i];
     for (Index slab = 0; slab < job.pass->slabs; ++slab) {
       float* gains = &job.pass->stored[slab * job.pass->gains_size()];
-      dispatch<ColumnKernels>([&](auto kernels) { kernels.write_gains(job, slab, gains); });
+      dispatch<SlabKernels>([&](auto kernels) { kernels.write_gains(job, slab, gains); });
     }
   });
 }

@@ -101,8 +101,8 @@ void fill_profiles(const BankPlan& planned, const Image& profiles, Stack<T> out,
             levels[signal].mean / levels[signal].scale * plan.filters->mean_gain(filter);
         lines[i] = {signal, gains.row(filter), static_cast<float>(mean)};
       }
-      dispatch<ColumnKernels>([&](auto kernels) { kernels.filter_profiles(job, lines, rows); });
-      dispatch<RowKernels>([&](auto kernels) {
+      dispatch<SlabKernels>([&](auto kernels) { kernels.filter_profiles(job, lines, rows); });
+      dispatch<StripKernels>([&](auto kernels) {
         kernels.close_strips(job);
         kernels.invert_strip(job, scratch, 0);
         kernels.make_tile(job, scratch, 0);

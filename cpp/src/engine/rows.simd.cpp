@@ -132,15 +132,15 @@ void make_rows(const SynthesisJob& job, const RowRecipe* recipes, Index rows, fl
 }  // namespace
 
 template <Simd level>
-void RowKernels<level>::close_strips(const SynthesisJob& job) {
+void StripKernels<level>::close_strips(const SynthesisJob& job) {
   for (Index strip = 0; strip * kLanes < job.pass->y.lines; ++strip) {
     close_bins(job.pass->x, job.strips + strip * job.strip_size);
   }
 }
 
 template <Simd level>
-void RowKernels<level>::invert_strip(const SynthesisJob& job, const SynthesisScratch& scratch,
-                                     Index strip) {
+void StripKernels<level>::invert_strip(const SynthesisJob& job, const SynthesisScratch& scratch,
+                                       Index strip) {
   const Axis& x = job.pass->x;
   const float* bins = job.strips + strip * job.strip_size;
   if (job.prefetch) prefetch(bins, job.strip_size);  // in order, since the FFT reads them scrambled
@@ -150,8 +150,8 @@ void RowKernels<level>::invert_strip(const SynthesisJob& job, const SynthesisScr
 }
 
 template <Simd level>
-void RowKernels<level>::make_tile(const SynthesisJob& job, const SynthesisScratch& scratch,
-                                  int output) {
+void StripKernels<level>::make_tile(const SynthesisJob& job, const SynthesisScratch& scratch,
+                                    int output) {
   const Pass& pass = *job.pass;
   const Walk walk(pass, output);
   const TileRows& tile = scratch.tile;
@@ -188,8 +188,8 @@ void RowKernels<level>::make_tile(const SynthesisJob& job, const SynthesisScratc
 }
 
 template <Simd level>
-void RowKernels<level>::fill_ring(const SynthesisJob& job, const SynthesisScratch& scratch,
-                                  int output, Index strip) {
+void StripKernels<level>::fill_ring(const SynthesisJob& job, const SynthesisScratch& scratch,
+                                    int output, Index strip) {
   const Walk walk(*job.pass, output);
   TileRows rows = scratch.rings[output];
   const Index offset = strip % SynthesisScratch::kRingStrips * kLanes * rows.stride;
@@ -205,8 +205,8 @@ void RowKernels<level>::fill_ring(const SynthesisJob& job, const SynthesisScratc
 }
 
 template <Simd level>
-void RowKernels<level>::interpolate_tile(const SynthesisJob& job, const SynthesisScratch& scratch,
-                                         int output, Index top) {
+void StripKernels<level>::interpolate_tile(const SynthesisJob& job, const SynthesisScratch& scratch,
+                                           int output, Index top) {
   constexpr Index kRingRows = SynthesisScratch::kRingStrips * kLanes;
   const Axis& y = job.pass->y;
   const InverseGrid& grid = *y.grid;
@@ -229,8 +229,8 @@ void RowKernels<level>::interpolate_tile(const SynthesisJob& job, const Synthesi
 }
 
 template <Simd level>
-void RowKernels<level>::finish_tile(const SynthesisJob& job, const SynthesisScratch& scratch,
-                                    int output, Index top) {
+void StripKernels<level>::finish_tile(const SynthesisJob& job, const SynthesisScratch& scratch,
+                                      int output, Index top) {
   static constexpr float kWhole = 1;
   const TileRows& parts = scratch.rings[0];
   const float* zeros = scratch.rings[1].even;
@@ -246,6 +246,6 @@ void RowKernels<level>::finish_tile(const SynthesisJob& job, const SynthesisScra
   make_rows<1>(job, recipes, rows, job.scale * job.pass->norms[output], scratch.tile);
 }
 
-template struct RowKernels<kLevel>;
+template struct StripKernels<kLevel>;
 
 }  // namespace striate

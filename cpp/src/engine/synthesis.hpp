@@ -51,7 +51,7 @@ struct ProfileLine {
 };
 
 template <Simd>
-struct ColumnKernels {
+struct SlabKernels {
   // The gains that step 5 applies to one of the pass's slabs: Pass::gains_size() floats.
   static void write_gains(const SynthesisJob& job, Index index, float* gains);
   // The same for a pass of kernels, as far as it can be done beforehand: their transform along x.
@@ -65,7 +65,7 @@ struct ColumnKernels {
 
 // `output` is 0 for the pass's filter, and 1 for its partner.
 template <Simd>
-struct RowKernels {
+struct StripKernels {
   // Once all slabs are in.
   static void close_strips(const SynthesisJob& job);
   // Step 7.

@@ -2,12 +2,14 @@
 #include <algorithm>
 
 #include "graph/spanning_tree.hpp"
+#include "runtime/overlap.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
 
 namespace striate {
 
 void minimax_distances(View<const double> distances, View<double> out, const Execution& execution) {
+  require_apart(distances, out);
   require_distances(distances, execution);
   require(out.shape() == distances.shape(), "out is ", out.shape(), ", not ", distances.shape());
   if (distances.rows == 0) return;

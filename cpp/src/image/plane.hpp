@@ -10,7 +10,7 @@ template <class T>
 class Plane {
  public:
   Plane() = default;
-  explicit Plane(Shape size, T value = {}) : shape_(size), values_(size.size(), value) {}
+  explicit Plane(Shape size, const T& value = {}) : shape_(size), values_(size.size(), value) {}
 
   [[nodiscard]] Shape shape() const { return shape_; }
   [[nodiscard]] Index size() const { return shape_.size(); }

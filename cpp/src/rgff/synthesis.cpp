@@ -5,6 +5,7 @@
 #include "image/pixels.hpp"
 #include "rgff/kernels.hpp"
 #include "rgff/maps.hpp"
+#include "runtime/overlap.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
 #include "striate/patterns.hpp"
@@ -112,6 +113,7 @@ void synthesise_patterns(const Spectrum& spectrum, const Clusters& clusters, Sta
 
 void residual(const Image& image, Stack<const float> patterns, View<float> out,
               const Execution& execution) {
+  require_apart(image, out);
   const Survey levels = survey(image, execution);
   require(out.shape() == image.shape && (patterns.planes == 0 || patterns.shape() == image.shape),
           "the patterns and the residual must have the image's size, ", image.shape);

@@ -62,7 +62,9 @@ struct Recycler {
   Recycler(const Recycler<Other>& /*other*/) {}  // NOLINT(google-explicit-constructor)
 
   T* allocate(std::size_t count) { return static_cast<T*>(take_block(count * sizeof(T))); }
-  void deallocate(T* block, std::size_t count) noexcept { return_block(block, count * sizeof(T)); }
+  void deallocate(T* block, std::size_t count) noexcept {
+    return_block(static_cast<void*>(block), count * sizeof(T));
+  }
   bool operator==(const Recycler&) const = default;
 };
 

@@ -5,6 +5,7 @@
 #include "image/morphology.hpp"
 #include "image/pixels.hpp"
 #include "image/reductions.hpp"
+#include "runtime/overlap.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
 #include "target/layout.hpp"
@@ -63,6 +64,8 @@ float typical_difference(const Plane<float>& gaps) {
 
 bool changed_mask(const Image& scene, const Image& empty, View<std::uint8_t> out, Mask ignore,
                   const Execution& execution) {
+  require_apart(scene, out);
+  require_apart(empty, out);
   require_finite(empty, execution);
   require(scene.shape == empty.shape, "the scene has size ", scene.shape,
           ", but the empty scene has size ", empty.shape);

@@ -4,6 +4,7 @@
 
 #include "image/fill.hpp"
 #include "image/pixels.hpp"
+#include "runtime/overlap.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
 #include "target/layout.hpp"
@@ -139,6 +140,7 @@ void clone_into(Canvas& canvas, const Sources& sources, const Region& region,
 
 void paint_out(const Image& scene, Mask target, Stack<double> out, const Viewing& viewing,
                const Execution& execution) {
+  require_apart(scene, out);
   const Layout layout(scene.shape, target, viewing);
   const Region hole = layout.target_region();
   const int channels = scene.colour ? 3 : 1;

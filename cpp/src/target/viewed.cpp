@@ -1,6 +1,7 @@
 // A Viewing, applied for the measures that take plain images.
 #include <cmath>
 
+#include "runtime/overlap.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
 #include "target/picture.hpp"
@@ -16,6 +17,7 @@ Shape viewed_shape(Shape scene, Mask target, const Viewing& viewing) {
 
 void viewed_grey(const Image& scene, Mask target, const Viewing& viewing, View<double> out,
                  const Execution& execution) {
+  require_apart(scene, out);
   const Shape shape = viewed_shape(scene.shape, target, viewing);
   require(out.shape() == shape, "the output must be ", shape, ", not ", out.shape());
   const target::Layout layout(scene.shape, target, viewing, target::Layout::Target::optional);

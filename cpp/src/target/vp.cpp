@@ -152,8 +152,9 @@ std::vector<int> union_of(std::span<const std::vector<int>> groups, int filters)
 }
 
 // Takes the empty scene's spreads, and then pairs every feature but T2 by rank.
-void pair_textures(PatternDifference& pattern, const WindowDeviation& deviation,
+void pair_textures(PatternDifference& pattern, const WindowDeviation& unblanked,
                    const Execution& execution) {
+  const WindowDeviation deviation = unblanked.around_target(pattern.scene[1], pattern.empty[1]);
   parallel_for(kFeatureCount, execution, [&](Index k, int) {
     pattern.spreads[k] = deviation(pattern.empty[k]);
     if (k == 1) return;  // T2, the energy

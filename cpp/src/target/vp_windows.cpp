@@ -26,6 +26,8 @@ constexpr std::array kLightWindow{1.F / 256,  8.F / 256,  28.F / 256, 56.F / 256
 constexpr float kFaintEnergy = 0.01F;
 // A window counts toward the spread if it holds no more blank than the clearest one, plus this.
 constexpr float kMostBlank = 0.05F;
+// A window is the target's if it changes by this share of the largest change.
+constexpr float kTargetChange = 0.1F;
 
 // The windows' means of some quantities, whose rows come from `source`.
 List<Plane<float>> window_means(Shape shape, Index quantities, std::span<const float> window,
@@ -123,6 +125,23 @@ WindowDeviation::WindowDeviation(Blank blank, const Execution& execution) {
   const std::span all(&shares[0], shares.size());
   const float most = *std::min_element(all.begin(), all.end()) + kMostBlank;
   for (const float share : all) counted_.push_back(share <= most ? 1 : 0);
+}
+
+WindowDeviation WindowDeviation::around_target(std::span<const float> scene,
+                                               std::span<const float> empty) const {
+  WindowDeviation around = *this;
+  around.counted_.resize(scene.size(), 1);
+  std::vector<float> changes;
+  for (std::size_t i = 0; i < scene.size(); ++i) {
+    if (around.counted_[i] != 0) changes.push_back(std::abs(scene[i] - empty[i]));
+  }
+  const auto median = changes.begin() + std::ssize(changes) / 2;
+  std::nth_element(changes.begin(), median, changes.end());
+  const float most = std::max(*median, kTargetChange * *std::max_element(median, changes.end()));
+  for (std::size_t i = 0; i < scene.size(); ++i) {
+    if (std::abs(scene[i] - empty[i]) > most) around.counted_[i] = 0;
+  }
+  return around;
 }
 
 double WindowDeviation::operator()(std::span<const float> values) const {

@@ -33,6 +33,10 @@ std::array<std::vector<float>, 2> window_colours(const Image& image, const Surve
 class WindowDeviation {
  public:
   WindowDeviation(Blank blank, const Execution& execution);
+  // Also leaves out the windows where the target changes these values most, up to half of all.
+  // What lies beneath a target masks nothing, and may be the seam of a painted fill.
+  [[nodiscard]] WindowDeviation around_target(std::span<const float> scene,
+                                              std::span<const float> empty) const;
   double operator()(std::span<const float> values) const;
 
  private:

@@ -29,8 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from striate import gtt, io
     from striate._missing import fill_missing
-    from striate.plot._figures import write_figure
-    from striate.plot._mosaic import draw_mosaics
+    from striate.plot import draw_mosaics, write_figure
 
     folder = args.out or Path(f"{args.image.stem}-icons")
     paths: dict[Any, Path] = {norm: folder / f"{norm}.png" for norm in args.norm or _NORMS}

@@ -41,8 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     """Decompose the image, and write the results."""
     from striate import LogGaborBank, io, rgff
-    from striate.plot._figures import write_figure
-    from striate.plot._rgff import grey_pattern
+    from striate.plot import grey_pattern, write_figure
 
     name = args.image.stem
     arrays, figure = (args.out / f"{name}-patterns{suffix}" for suffix in (".npz", ".png"))

@@ -24,7 +24,7 @@ class Finding(NamedTuple):
 def survey(args: argparse.Namespace, kind: str, out: Path) -> int:
     """Write the "map", the "placement" or the "distances" of a scene to `out`, and its picture."""
     from striate import io
-    from striate.plot._figures import write_figure
+    from striate.plot import write_figure
 
     find = {"map": _map, "placement": _placement, "distances": _distances}[kind]
     picture = out.with_suffix(".png")

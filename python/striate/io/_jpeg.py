@@ -2,6 +2,8 @@
 
 import contextlib
 import re
+import struct
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from numpy.typing import NDArray
 
 _MARKER = re.compile(rb"\xff[\xc0-\xcf\xd8-\xfe]")  # any but a restart, which is part of a scan
 _BASELINE_FRAME, _SCAN, _FIRST_METADATA = 0xC0, 0xDA, 0xE0
+_FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}  # the others in that range are tables
 _PADDING = re.compile(rb"\0(?<!\0\0)\0{2,}(?=\xff[\xd0-\xd7\xd9])")  # before a restart or the end
 _STANDARD_TABLE = bytes.fromhex("017d010203000411")  # part of the Huffman table that cameras use
 _DAMAGE = re.compile("Corrupt JPEG data|Premature end|Inconsistent progression")
@@ -40,12 +43,31 @@ def decode_jpeg(data: bytes, grey: bool) -> NDArray[Any] | None:
     return None
 
 
+def split_size(data: bytes) -> tuple[bytes, int, int]:
+    """Return the file as if it had one pixel, and its true height and width.
+
+    Pillow will not read the metadata of a picture as large as a phone's 200 megapixels.
+    """
+    for kind, start, _ in _header_segments(data):
+        if kind in _FRAMES:
+            height, width = struct.unpack_from(">HH", data, start + 5)
+            return data[: start + 5] + struct.pack(">HH", 1, 1) + data[start + 9 :], height, width
+    raise ValueError("its JPEG header gives no size")
+
+
+def _header_segments(data: bytes) -> Iterator[tuple[int, int, int]]:
+    """Yield the kind, start and end of each segment, up to the header of the first scan."""
+    kind, end = 0, 2
+    while kind != _SCAN and (marker := _MARKER.search(data, end)):
+        start, kind = marker.start(), marker[0][1]
+        end = start + 2 + int.from_bytes(data[start + 2 : start + 4])
+        yield kind, start, end
+
+
 def _without_quirks(data: bytes) -> tuple[bytes, bytes]:
     """Return the header without metadata or stray bytes, and the scans without padding."""
     header, kinds, end = data[:2], set(), 2
-    while _SCAN not in kinds and (marker := _MARKER.search(data, end)):
-        start, kind = marker.start(), marker[0][1]
-        end = start + 2 + int.from_bytes(data[start + 2 : start + 4])
+    for kind, start, end in _header_segments(data):
         kinds.add(kind)
         header += data[start:end] if kind < _FIRST_METADATA else b""
     if _BASELINE_FRAME in kinds:  # its scan has coefficients 0 to 63, which some phones do not say

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from striate._optional import optional
-from striate.io._jpeg import decode_jpeg
+from striate.io._jpeg import decode_jpeg, split_size
 from striate.io._pages import (
     EXIF_ORIENTATION,
     Page,
@@ -43,7 +43,12 @@ def decode_picture(path: Path, page: int | None) -> Page:
         raise RefusedError(_NOT_AN_IMAGE)
     if _HEIC.match(start):
         return _decode_heic(path, page)
-    image = _open_picture(data := path.read_bytes())
+    data = path.read_bytes()
+    header = data
+    if data.startswith(b"\xff\xd8"):
+        header, height, width = split_size(data)
+        check_size(height, width)
+    image = _open_picture(header)
     check_size(image.height, image.width)
     frames = getattr(image, "n_frames", 1)
     if index := choose("page", page, frames):
@@ -66,7 +71,7 @@ def decode_picture(path: Path, page: int | None) -> Page:
         if isinstance(arguments, tuple) and arguments[-1] in range(256, 2**16):
             raise RefusedError("is a colour PPM of more than 8 bits; save it as PNG or TIFF")
     if samples is None or image.mode == "CMYK":
-        samples = np.asarray(image)
+        samples = np.asarray(_open_picture(data) if image.format == "JPEG" else image)
 
     # Looking for EXIF data makes Pillow decode a PNG's pixels too.
     exif = image.getexif() if image.format != "PNG" or b"eXIf" in data else None
@@ -101,13 +106,13 @@ def _split_alpha(samples: NDArray[Any]) -> Page:
 def _open_picture(data: bytes) -> ImageFile:
     from PIL import Image, JpegImagePlugin, PngImagePlugin, UnidentifiedImageError
 
-    # Opened directly, these two answer to MAX_PIXELS and not to Pillow's lower, global limit, and
-    # the previews and depth maps that cameras append to a JPEG do not count as pages.
-    if data.startswith(b"\xff\xd8"):
-        return JpegImagePlugin.JpegImageFile(io.BytesIO(data))
-    if data.startswith(b"\x89PNG"):
-        return PngImagePlugin.PngImageFile(io.BytesIO(data))
     try:
+        # Opened directly, a JPEG does not count the previews that cameras append as pages, and a
+        # PNG answers to MAX_PIXELS and not to Pillow's lower limit.
+        if data.startswith(b"\xff\xd8"):
+            return JpegImagePlugin.JpegImageFile(io.BytesIO(data))
+        if data.startswith(b"\x89PNG"):
+            return PngImagePlugin.PngImageFile(io.BytesIO(data))
         return Image.open(io.BytesIO(data), formats=("BMP", "GIF", "PPM", "WEBP", "AVIF"))
     except Image.DecompressionBombError as error:
         raise RefusedError(f"is too large ({error})") from None

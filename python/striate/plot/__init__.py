@@ -1,1 +1,5 @@
-"""Figures. Importing a module here loads Matplotlib."""
+"""The drawing behind each result's `.plot()`, from plain arrays. Matplotlib loads on first use."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -40,7 +40,7 @@ class Agreement:
 
     def plot(self) -> Figure:
         """Draw search time against score."""
-        from striate.plot._psychophysics import draw_times_by_score
+        from striate.plot import draw_times_by_score
 
         title = f"Spearman {self.spearman:.2f} ({self.low:.2f} to {self.high:.2f})"
         return draw_times_by_score(self.scores, self.times, title)

@@ -45,7 +45,7 @@ class SubsetSearch:
 
     def plot(self) -> Figure:
         """Draw every subset's P_cc beside the cross-validated score."""
-        from striate.plot._psychophysics import draw_subset_bars
+        from striate.plot import draw_subset_bars
 
         return draw_subset_bars(self.fractions, self.cross_validated)
 

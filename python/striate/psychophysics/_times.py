@@ -48,7 +48,7 @@ class DetectionCurve:
 
     def plot(self) -> Figure:
         """Draw the trials' cumulative distribution and the fitted curve."""
-        from striate.plot._psychophysics import draw_detection_curves
+        from striate.plot import draw_detection_curves
 
         return draw_detection_curves([self.times], [self], [0], self.timeout)
 
@@ -79,7 +79,7 @@ class Ranking:
 
     def plot(self) -> Figure:
         """Draw every target's curve, coloured by group, as in the paper's figure 5."""
-        from striate.plot._psychophysics import draw_detection_curves
+        from striate.plot import draw_detection_curves
 
         trials, timeout = [curve.times for curve in self.curves], self.curves[0].timeout
         return draw_detection_curves(trials, self.curves, self.groups.tolist(), timeout)

@@ -86,7 +86,7 @@ class Decomposition:
 
     def plot(self) -> "Figure":
         """Draw the image, and each pattern with its place and its filters."""
-        from striate.plot._rgff import draw_decomposition
+        from striate.plot import draw_decomposition
 
         return draw_decomposition(
             self.patterns, self.residual, self.presence, self.filter_shares, self.bank

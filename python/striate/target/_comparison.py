@@ -78,7 +78,7 @@ class PatternComparison:
 
     def plot(self) -> "Figure":
         """Draw where the target is, the detector, and the patterns that contribute most."""
-        from striate.plot._vp import draw_vp_patterns
+        from striate.plot import draw_vp_patterns
 
         patterns = self.scene_patterns, self.empty_patterns
         share = f", of which light and colour are {self.light:.3g}" if self.light else ""

@@ -57,7 +57,7 @@ class DistanceSeries:
 
     def plot(self) -> Figure:
         """Draw the score against the distance."""
-        from striate.plot._places import draw_distance_series
+        from striate.plot import draw_distance_series
 
         return draw_distance_series(self.distances, self.scores)
 

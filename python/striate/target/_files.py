@@ -115,7 +115,7 @@ def measure_files(
     )
     values: dict[str, Any] = {"distinctness": result.score, **result.parts}
     if pictures:
-        from striate.plot._figures import write_figure
+        from striate.plot import write_figure
 
         write_figure(picture_paths(pictures)[0], result.plot)
     if box:
@@ -164,7 +164,7 @@ def _differences(pair: Pair, pictures: str | None, threads: int | None) -> dict[
         viewed, [FEATURES], "default", 0, threads, pictures=bool(pictures)
     )
     if pictures:
-        from striate.plot._figures import write_figure
+        from striate.plot import write_figure
 
         write_figure(picture_paths(pictures)[1], comparison.plot)
     scene, empty = map(as_grey, viewed[:2])

@@ -104,7 +104,7 @@ class DistinctPlaces:
 
     def plot(self) -> Figure:
         """Draw the map over the scene, and number the strongest places."""
-        from striate.plot._places import draw_distinct_places
+        from striate.plot import draw_distinct_places
 
         return draw_distinct_places(
             self.picture, self.map, self.places, min(self.sizes), self.clutter

@@ -83,7 +83,7 @@ class Distinctness:
 
     def plot(self) -> Figure:
         """Draw the scene, where its colours are rare, and what each part adds to the score."""
-        from striate.plot._distinctness import Panel, draw_distinctness
+        from striate.plot import Panel, draw_distinctness
 
         whole, close = (
             Panel(maps.light, maps.rarity, *(maps.roles == r for r in (TARGET, SURROUND, IGNORED)))

@@ -100,7 +100,7 @@ class DistinctnessModel:
 
     def plot(self) -> Figure:
         """Draw the weights."""
-        from striate.plot._distinctness import draw_part_weights
+        from striate.plot import draw_part_weights
 
         return draw_part_weights(self.weights)
 

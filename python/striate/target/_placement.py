@@ -67,7 +67,7 @@ class Placement:
 
     def plot(self) -> Figure:
         """Draw the scores over the background, and mark the best and worst hiding places."""
-        from striate.plot._places import draw_placement
+        from striate.plot import draw_placement
 
         places = self.best_hiding_place, self.worst_hiding_place
         return draw_placement(self.picture, self.shape, self.scores, places, self.width)

@@ -242,5 +242,18 @@ SCENARIO_OF(structure) {
   });
 }
 
+SCENARIO_OF(class_counts) {
+  const Image image = trial.image(trial.shape(3, 60));
+  const std::array sigmas{trial.real(1, 2), trial.real(2, 4)};
+  const ClassCounting counting{.sigmas = sigmas,
+                               .grid = {trial.between(1, 3), trial.between(1, 3)}};
+  const auto table = [&](Index classes) {
+    return trial.output<std::int64_t>({counting.grid.size(), classes});
+  };
+  const ClassCounts counts{table(2 * kBifClasses), table(2 * kGttClasses), table(kBifColumns)};
+  trial.call(Heap::used,
+             [&](const Execution& how) { count_classes(image, counting, counts, how); });
+}
+
 }  // namespace
 }  // namespace striate::driver

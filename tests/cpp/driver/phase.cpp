@@ -51,6 +51,15 @@ SCENARIO_OF(congruency_of_a_part) {
   });
 }
 
+SCENARIO_OF(needs_of_a_part) {
+  const LogGaborBank bank = congruency_bank({.scales = 2, .orientations = trial.integer(4, 6)});
+  const double error = trial.real(0.02, 0.1);
+  const Index most = trial.between(1, 90);
+  Index halo = 0;
+  trial.call(Heap::used, [&](const Execution& how) { halo = phase_halo(bank, error, most, how); });
+  trial.record(halo, phase_bytes(bank, trial.shape()));
+}
+
 SCENARIO_OF(symmetry) {
   CongruencyFilters filters = any_phase_filters(trial);
   SymmetrySettings settings{.polarity = trial.integer(-1, 1)};

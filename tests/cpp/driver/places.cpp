@@ -19,6 +19,7 @@ SCENARIO_OF(distinctness_map) {
         distinctness_map(scene, out, sizes, Encoding::srgb, {}, default_distinctness_model(), how);
   });
   trial.record(clutter);
+  trial.record_all(default_map_sizes(scene.shape));
 }
 
 SCENARIO_OF(placement_map) {
@@ -31,6 +32,8 @@ SCENARIO_OF(placement_map) {
     placement_map(background, cutout, out, turns, Encoding::srgb, {}, default_distinctness_model(),
                   how);
   });
+  const Region room = placement_region(background.shape, cutout);
+  trial.record(room.top, room.left, room.shape.rows, room.shape.columns);
 }
 
 }  // namespace

@@ -178,7 +178,7 @@ void phase_congruency(const Spectrum& spectrum, const Image& image,
 void phase_congruency(const BankPlan& plan, const ImagePart& part,
                       const CongruencySettings& settings, const CongruencyMaps& out,
                       const Execution& execution) {
-  require_call(plan.bank(), {&part.image, 1}, settings, out, part.core.shape);
+  require_call(plan.bank(), {&part.window, 1}, settings, out, part.core.shape);
   require(!settings.noise_threshold.empty(), "a part needs the whole image's noise_threshold");
   sweep_part(plan, part, nullptr, noise_rule(settings, out), CongruencyMeasure(settings, out), 0, 0,
              execution);

@@ -5,6 +5,7 @@
 #include "engine/batch.hpp"
 #include "filters/phase/kernels.hpp"
 #include "image/pixels.hpp"
+#include "runtime/overlap.hpp"
 
 namespace striate {
 namespace {

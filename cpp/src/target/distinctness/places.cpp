@@ -7,6 +7,7 @@
 #include "image/fill.hpp"
 #include "image/reductions.hpp"
 #include "image/resample.hpp"
+#include "runtime/overlap.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/require.hpp"
 #include "target/distinctness/cutout.hpp"
@@ -264,6 +265,7 @@ std::vector<double> default_map_sizes(Shape scene, const Viewing& viewing) {
 double distinctness_map(const Image& scene, View<float> out, std::span<const double> sizes,
                         Encoding encoding, const Viewing& viewing, const DistinctnessModel& model,
                         const Execution& execution) {
+  require_apart(scene, out);
   using namespace striate::target;
   require(!viewing.surround_degrees, "a map has no target to measure a surround in degrees from; ",
           "give the surround as a mask");
@@ -316,6 +318,7 @@ Region placement_region(Shape background, const Cutout& cutout) {
 void placement_map(const Image& background, const Cutout& cutout, View<float> out, int turns,
                    Encoding encoding, const Viewing& viewing, const DistinctnessModel& model,
                    const Execution& execution) {
+  require_apart(background, out);
   using namespace striate::target;
   require(!viewing.surround_degrees,
           "a placement map takes its surround as a mask, not in degrees");

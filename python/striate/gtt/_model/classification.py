@@ -150,8 +150,7 @@ def plot_classes(
 
     Give the `model` if they came from a `PatchModel`.
     """
-    from striate.plot._labels import GTT_COLOURS, label_map
-    from striate.plot._patches import class_colours
+    from striate.plot import GTT_COLOURS, class_colours, label_map
 
     if names := getattr(model, "names", None):
         return label_map(labels, names, class_colours(len(names) - 1), ax)

@@ -112,7 +112,7 @@ class PatchEvidence:
 
     def plot(self) -> Figure:
         """Draw the null beside the modes, and the changes between neighbours."""
-        from striate.plot._evidence import draw_patch_evidence
+        from striate.plot import draw_patch_evidence
 
         return draw_patch_evidence(self.modes, self.null, self.shapes, self.changes, self.borders)
 

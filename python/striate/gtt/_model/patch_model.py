@@ -89,7 +89,7 @@ class PatchModel(Saved):
 
     def plot(self) -> Figure:
         """Draw each class's typical form, and the cells that it has."""
-        from striate.plot._patches import draw_patch_classes
+        from striate.plot import draw_patch_classes
 
         shapes = self.shapes.reshape(*self.grid, 3)
         return draw_patch_classes(self.forms, shapes, self.labels.reshape(self.grid))

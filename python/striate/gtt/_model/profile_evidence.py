@@ -119,7 +119,7 @@ class ClassEvidence:
 
     def plot(self) -> Figure:
         """Draw the null beside the modes, and both tests."""
-        from striate.plot._evidence import draw_profile_evidence
+        from striate.plot import draw_profile_evidence
 
         return draw_profile_evidence(
             SCALED_POSITIONS,

@@ -104,7 +104,7 @@ class TemplateModel(Saved):
 
     def plot(self) -> Figure:
         """Draw the paper's figure 9."""
-        from striate.plot._templates import draw_template_model
+        from striate.plot import draw_template_model
 
         light, dark = np.transpose([self.bar_blurs, self.bar_half_widths])
         pairs = zip(TEMPLATES, (light, self.edge_shape, dark), strict=True)

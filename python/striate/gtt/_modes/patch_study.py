@@ -126,7 +126,7 @@ class PatchStudy(Study):
 
     def plot(self) -> Figure:
         """Draw the atlas: each cell's patch, its basic image feature and its effective images."""
-        from striate.plot._patches import draw_patch_atlas
+        from striate.plot import draw_patch_atlas
 
         return draw_patch_atlas(
             self.mean.reshape(*self.grid, *self.mean.shape[1:]),

@@ -96,7 +96,7 @@ class ProfileStudy(Study):
 
     def plot(self) -> Figure:
         """Draw the paper's figure 7, with the images behind each bin."""
-        from striate.plot._profiles import draw_first_order_mode, draw_profile_modes
+        from striate.plot import draw_first_order_mode, draw_profile_modes
 
         if len(self.phases) == 1:
             return draw_first_order_mode(SCALED_POSITIONS, self.profiles[:, 0], self.margin[0])

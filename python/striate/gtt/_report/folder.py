@@ -137,7 +137,7 @@ def _write_figure(stem: Path, draw: Callable[[], Figure]) -> None:
     """Write one figure as PNG and as PDF."""
     import matplotlib
 
-    from striate.plot._figures import write_figure
+    from striate.plot import write_figure
 
     figure = cache(draw)
     write_figure(stem.with_suffix(".png"), figure)

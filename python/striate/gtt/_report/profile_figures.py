@@ -40,7 +40,7 @@ def profile_figures(
     study: ProfileStudy, model: TemplateModel | None, controls: Controls
 ) -> Iterator[tuple[int, Callable[[], Figure]]]:
     """Yield the number of each figure that there are data for, and a function that draws it."""
-    from striate.plot import _profiles as plot
+    from striate import plot
 
     x, phases = SCALED_POSITIONS, study.phases
     yield 3, partial(plot.draw_profile_filters, x, MEASURES * [[1], [SIGMA], [SIGMA]], APERTURE)
@@ -71,7 +71,7 @@ def profile_figures(
 
 
 def _examples(study: ProfileStudy) -> Figure:
-    from striate.plot._profile_examples import ExampleColumn, draw_profile_examples
+    from striate.plot import ExampleColumn, draw_profile_examples
 
     columns = []
     for example in study.examples:
@@ -93,7 +93,7 @@ def _examples(study: ProfileStudy) -> Figure:
 
 
 def _blur_series(studies: list[ProfileStudy], models: list[TemplateModel]) -> Figure:
-    from striate.plot._templates import draw_blur_series
+    from striate.plot import draw_blur_series
 
     imagings = [study.settings.imaging for study in studies]
     spreads = np.array([np.hypot(each.point_spread, each.blur) for each in imagings]) / SIGMA
