@@ -34,11 +34,14 @@ embed: install
 	$(BIN)/cmake --build build/embed
 	$(BIN)/python tools/check_example.py build/embed/decompose
 
-# The C++ tests and the random driver. The first build is shared, which also checks its exports;
-# threads behave alike at all SIMD levels, so the second has only one. It is the build without FFTW.
+# The C++ tests and the random driver. The first build is shared, which also checks its exports; to
+# add a level to it, pass SANITIZED='avx2;avx512'. Threads behave alike at all SIMD levels, so the
+# second has only the baseline. It is the build without FFTW.
+SANITIZED ?= avx2
 sanitize: sanitize-address sanitize-thread
 sanitize-address: FLAGS = -Og -fsanitize=address,undefined,float-cast-overflow
-sanitize-address: OPTIONS = -DBUILD_SHARED_LIBS=ON
+sanitize-address: OPTIONS = -DBUILD_SHARED_LIBS=ON -DSTRIATE_X86_LEVELS='$(SANITIZED)' \
+  -DSTRIATE_TEST_LEVELS='$(SANITIZED)'
 sanitize-thread: FLAGS = -O1 -fsanitize=thread
 sanitize-thread: OPTIONS = -DSTRIATE_DISPATCH=OFF -DSTRIATE_FFTW=OFF
 sanitize-address sanitize-thread: .venv/build

@@ -6,8 +6,15 @@ import sys
 import time
 
 for _name in [name for name in os.environ if name.startswith("OPENBLAS_")]:
-    del os.environ[_name]  # an override of its kernels would slow the peer
+    del os.environ[_name]  # a stray override of its kernels would slow the peer
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+if os.environ.get("STRIATE_SIMD") == "avx2":  # hold the peers that allow it to the same level
+    os.environ.update(
+        NPY_DISABLE_CPU_FEATURES="X86_V4 AVX512_ICL AVX512_SPR",
+        OPENBLAS_CORETYPE="Haswell",
+        OPENCV_CPU_DISABLE="AVX512-SKX",
+        OPENCV_IPP="avx2",
+    )
 
 
 def race(*calls, seconds=0.5, rounds=3):

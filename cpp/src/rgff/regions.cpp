@@ -1,12 +1,12 @@
 // Regions: places of one texture and colour, under a cost for the length of their borders. That is
 // the piecewise constant model of Mumford and Shah, with soft memberships.
-#include <Eigen/Cholesky>
 #include <cmath>
 #include <limits>
 
 #include "image/row_kernels.hpp"
 #include "rgff/fits.hpp"
 #include "rgff/kernels.hpp"
+#include "runtime/linear.hpp"
 #include "runtime/parallel.hpp"
 #include "striate/patterns.hpp"
 
@@ -65,16 +65,17 @@ Matrix whitened(const Matrix& features, Shape cells) {
       out = std::transform(row, row + across, row + 2, out, std::minus());
     }
   }
-  Matrix scatter = row_products(steps, steps);
-  using Rows = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-  Eigen::Map<Rows, 0, Eigen::OuterStride<>> in_place(scatter[0].data(), size, size,
-                                                     Eigen::OuterStride<>(scatter.view().stride));
-  Eigen::MatrixXf covariance =
-      in_place / static_cast<float>(2 * std::max<Index>(steps.columns(), 1));
+  Matrix covariance = row_products(steps, steps);
+  const auto pairs = static_cast<float>(2 * std::max<Index>(steps.columns(), 1));
+  float trace = 0;
+  for (Index i = 0; i < size; ++i) {
+    for (float& value : covariance[i]) value /= pairs;
+    trace += covariance[i][i];
+  }
   // The constant keeps a perfectly even texture from magnifying its rounding errors.
-  covariance.diagonal().array() += covariance.trace() / static_cast<float>(size) + 4e-4F;
-  in_place = covariance.llt().matrixL().solve(Eigen::MatrixXf::Identity(size, size));
-  return product(scatter, features);
+  for (Index i = 0; i < size; ++i) covariance[i][i] += trace / static_cast<float>(size) + 4e-4F;
+  invert_cholesky(covariance.view());
+  return product(covariance, features);
 }
 
 class Partition {

@@ -91,7 +91,7 @@ void write_exact_filter(int derivative, double sigma, float* centre) {
     effect.row(m) /= size;
     shortfall[m] /= size;
   }
-  const Moments amounts = effect.partialPivLu().solve(shortfall);
+  const Moments amounts = effect.fullPivLu().solve(shortfall);
   for (Index i = -radius; i <= radius; ++i) {
     const auto x = static_cast<double>(i);
     centre[i] = static_cast<float>(start(x) + amounts.dot(corrections(x)));

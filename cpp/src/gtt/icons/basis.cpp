@@ -1,10 +1,10 @@
 #include "gtt/icons/basis.hpp"
 
-#include <Eigen/Cholesky>
 #include <Eigen/Core>
 #include <cmath>
 #include <numbers>
 
+#include "runtime/linear.hpp"
 #include "striate/icons.hpp"
 
 namespace striate {
@@ -12,6 +12,11 @@ namespace {
 
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
+
+// Aᵀ B, without Eigen's blocked algorithm, which is for large matrices and slow to compile.
+MatrixXd column_products(const MatrixXd& a, const MatrixXd& b) {
+  return a.transpose().lazyProduct(b);
+}
 
 // The orthonormal cosines diagonalise the Laplacian of a patch with free edges.
 class InverseLaplacian {
@@ -29,8 +34,11 @@ class InverseLaplacian {
 
   // Of the outer product of two filters.
   [[nodiscard]] MatrixXd operator()(const VectorXd& across, const VectorXd& down) const {
-    const MatrixXd spectrum = (cosines_.transpose() * across) * (down.transpose() * cosines_);
-    return cosines_ * spectrum.cwiseProduct(gains_) * cosines_.transpose();
+    const VectorXd in_x = column_products(cosines_, across);
+    const VectorXd in_y = column_products(cosines_, down);
+    const MatrixXd spectrum = (in_x * in_y.transpose()).cwiseProduct(gains_);
+    const MatrixXd by_place = cosines_.transpose();
+    return column_products(column_products(spectrum, by_place), by_place);
   }
 
  private:
@@ -54,8 +62,11 @@ MatrixXd unit_icons(const MatrixXd& filters, bool smoothest) {
       shapes.col(jet_index(i, j) - 1) = shape.reshaped();
     }
   }
-  const MatrixXd responses = shapes.transpose() * measures;
-  MatrixXd icons = responses.ldlt().solve(shapes.transpose()).transpose();
+  const MatrixXd responses = column_products(shapes, measures);
+  const Index terms = responses.rows();
+  MatrixXd inverse = MatrixXd::Identity(terms, terms);
+  solve_symmetric({responses.data(), {terms, terms}}, {inverse.data(), {terms, terms}});
+  MatrixXd icons = shapes.lazyProduct(inverse);
   const MatrixXd blur = filters.col(0) * filters.col(0).transpose();
   for (auto icon : icons.colwise()) icon.array() -= icon.dot(blur.reshaped());
   return icons;

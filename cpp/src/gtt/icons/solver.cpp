@@ -30,17 +30,18 @@ IconJet widened(View<const float> jets, Index row) {
 void solve_icons(const IconBasis& basis, Norm norm, View<const float> jets, Index first,
                  Stack<float> icons, const Execution& execution) {
   const bool iterative = basis.order > 0 && (norm == Norm::range || norm == Norm::total_variation);
+  List<IconJet> wanted(icons.planes);
   for (Index i = 0; i < icons.planes; ++i) {
-    IconJet jet = widened(jets, first + i);
-    if (iterative) jet[0] = 0;  // The level goes in last, so that it costs no precision.
-    if (iterative && norm == Norm::range) {
-      least_range(basis, jet, icons[i].data, execution);
-    } else {
-      basis.add_icon(jet, icons[i].data);
-    }
+    wanted[i] = widened(jets, first + i);
+    if (iterative) wanted[i][0] = 0;  // The level goes in last, so that it costs no precision.
+    if (!iterative || norm != Norm::range) basis.add_icon(wanted[i], icons[i].data);
   }
   if (!iterative) return;
   if (norm == Norm::total_variation) least_variation(basis, icons[0].data, icons.planes, execution);
+  for (Index i = 0; norm == Norm::range && i < icons.planes; i += range_lanes()) {
+    const auto some = std::span(wanted).subspan(i, std::min(range_lanes(), icons.planes - i));
+    least_range(basis, some, icons[i].data, execution);
+  }
   // Add the level, and whatever rounding took from the rest of the jet.
   for (Index i = 0; i < icons.planes; ++i) {
     IconJet lacking = widened(jets, first + i);

@@ -1,14 +1,14 @@
 #include "target/distinctness/density.hpp"
 
-#include <Eigen/Cholesky>
-
+#include "runtime/linear.hpp"
 #include "target/distinctness/density_kernels.hpp"
 
 namespace striate::target {
 
 Whitening::Whitening(const Vector& mean, const Matrix& covariance, float unit)
-    : mean_(mean), matrix_(Matrix::Identity(mean.size(), mean.size()) / unit) {
-  covariance.llt().matrixL().solveInPlace(matrix_);
+    : mean_(mean), matrix_(covariance) {
+  invert_cholesky({matrix_.data(), {mean.size(), mean.size()}});
+  matrix_ = Matrix(matrix_.transpose() / unit);  // a view's rows are Eigen's columns
 }
 
 Whitening Whitening::of(const Points& points, const List<float>& weights, float least_variance,
