@@ -75,6 +75,10 @@ class STRIATE_API FilterSet {
   /// By default, every frequency. Gains under a tenth of the tolerance may be left outside.
   [[nodiscard]] virtual Passband passband(int filter) const;
 
+  /// The part of the passband where gains exceed the square root of the tolerance; by default, all
+  /// of it. The faint rest may be interpolated less exactly, and so on a smaller grid.
+  [[nodiscard]] virtual Passband core(int filter) const { return passband(filter); }
+
   /// The gain that applies to the image's mean. It is exact, since the mean may dwarf the rest.
   [[nodiscard]] virtual double mean_gain(int /*filter*/) const { return 0; }
 

@@ -49,6 +49,17 @@ class KaiserBessel {
   std::array<float, 20> series_{};
 };
 
+// The size of a grid that holds the band, with its core in the middle half; and the frequency that
+// lies at its centre.
+std::pair<Index, Index> smallest_grid(Band band, Band core) {
+  core = {std::clamp<Index>(core.low, band.low, 0), std::clamp<Index>(core.high, 0, band.high)};
+  for (Index size = LaneFft::quick_size(1);; size = LaneFft::quick_size(size + 1)) {
+    const Index lowest = std::max(core.high - size / 4, band.high - size / 2 + 1);
+    const Index highest = std::min(core.low + size / 4, band.low + size / 2 - 1);
+    if (lowest <= highest) return {size, std::clamp((core.low + core.high) / 2, lowest, highest)};
+  }
+}
+
 }  // namespace
 
 InverseGrid::InverseGrid(Index size, const Side& side, bool interpolated)
@@ -67,7 +78,7 @@ InverseGrid::InverseGrid(Index size, const Side& side, bool interpolated)
   }
   const KaiserBessel kernel(taps);
   for (float& weight : weights) weight = kernel(weight);
-  for (Index k = 0; k <= size / 4; ++k) {
+  for (Index k = 0; k <= size / 2; ++k) {
     const double frequency = static_cast<double>(k) / static_cast<double>(size);
     corrections.push_back(static_cast<float>(1 / kernel.response(frequency)));
   }
@@ -89,7 +100,7 @@ Index sampled_length(const Side& side, Band band) {
   return std::min(size / copies, side.length);
 }
 
-Axis::Axis(Direction direction, Side& along, Band frequencies, const Side& source)
+Axis::Axis(Direction direction, Side& along, Band frequencies, Band core, const Side& source)
     : side(&along), band(frequencies), lines(along.outputs) {
   const Index period = along.period;
   if (along.mirrored) {  // a mirrored signal has nothing at its Nyquist frequency
@@ -99,8 +110,7 @@ Axis::Axis(Direction direction, Side& along, Band frequencies, const Side& sourc
   negatives = round_up(band.high + 1, lanes);
   bins = negatives + round_up(1 - band.low, lanes);
 
-  const Index middle = (band.low + band.high) / 2;
-  Index size = LaneFft::quick_size(4 * std::max(band.high - middle, middle - band.low));
+  auto [size, middle] = smallest_grid(band, core);
   const double share = static_cast<double>(size) / static_cast<double>(period);
   const auto outputs = static_cast<double>(along.outputs);
   deferred = direction == Direction::down &&

@@ -4,6 +4,9 @@
 // Any other band is shifted to zero, inverted on a grid twice its width, and interpolated with a
 // Kaiser-Bessel kernel whose response was divided out beforehand. With six taps that errs by about
 // 1e-5 of each component, and with four by 1e-3. A prime period then costs what a smooth one does.
+//
+// Only the filter's core needs that twofold room. Beyond it the interpolation's error grows, to
+// 100% at the grid's own Nyquist frequency, but no faster than the filter's gain falls.
 #pragma once
 
 #include <map>
@@ -58,7 +61,9 @@ enum class Direction : std::uint8_t { down, across };
 // itself holds zero, and the FFT reads it for every frequency outside the band.
 struct Axis {
   // The samples are those of `along`, which may be a coarser division of the image's `source`.
-  Axis(Direction direction, Side& along, Band frequencies, const Side& source);
+  Axis(Direction direction, Side& along, Band frequencies, Band core, const Side& source);
+  Axis(Direction direction, Side& along, Band frequencies, const Side& source)
+      : Axis(direction, along, frequencies, frequencies, source) {}
 
   [[nodiscard]] Index bin(Index k) const { return k < 0 ? negatives - k : k; }
 

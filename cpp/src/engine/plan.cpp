@@ -55,19 +55,20 @@ Band covering(const std::vector<Passband>& passbands, Band Passband::* axis) {
 }
 
 void add_gain_passes(BankPlan::Tables& plan) {
-  const auto axis = [&](Direction direction, Side& side, Band band) {
+  const auto axis = [&](Direction direction, Side& side, Band band, Band core) {
     const Index length = plan.sampled ? sampled_length(side, band) : side.length;
-    if (length == side.length) return Axis(direction, side, band, side);
+    if (length == side.length) return Axis(direction, side, band, core, side);
     const auto coarse = plan.sampled_sides.try_emplace(length, length, length, side.mirrored,
                                                        plan.filters->sampling());
-    return Axis(direction, coarse.first->second, band, side);
+    return Axis(direction, coarse.first->second, band, core, side);
   };
   for (int filter = 0; filter < plan.filters->count(); ++filter) {
     const int partner = plan.rows.mirrored ? plan.filters->mirror_partner(filter) : -1;
     if (partner >= 0 && partner < filter) continue;  // its pass gives this filter too
+    const Passband core = plan.filters->core(filter);
     Pass& pass = plan.passes.emplace_back(
-        axis(Direction::down, plan.rows, plan.passbands[filter].y),
-        axis(Direction::across, plan.columns, plan.passbands[filter].x), filter);
+        axis(Direction::down, plan.rows, plan.passbands[filter].y, core.y),
+        axis(Direction::across, plan.columns, plan.passbands[filter].x, core.x), filter);
     pass.partner = partner;
     pass.mean_gain[0] = plan.filters->mean_gain(filter);
   }

@@ -2,12 +2,12 @@
 //
 // The engine transforms as many lines at once as a SIMD vector has lanes. Its words are these:
 //
-//   element  One complex number from each lane: a vector of real parts, then one of imaginary
-//   parts. slab     A block of the spectrum's columns, one in each lane, with an element for each
-//   ky. strip    A block of rows, one in each lane, with an element for each kx in the filter's
-//   band. bin      The place of one frequency of a band, in a strip or in a filtered slab. tile A
-//   strip's finished rows of output, side by side in memory as a sink wants them. pass     One
-//   inverse transform. It gives one filter's output, or two partners'.
+//   element  One complex number from each lane: a vector of real parts, then of imaginary parts.
+//   slab     A block of the spectrum's columns, one in each lane, with an element for each ky.
+//   strip    A block of rows, one in each lane, with an element for each kx in the filter's band.
+//   bin      The place of one frequency of a band, in a strip or in a filtered slab.
+//   tile     A strip's finished rows of output, side by side in memory as a sink wants them.
+//   pass     One inverse transform. It gives one filter's output, or two partners'.
 //
 //     image          slabs        those in the band        strips            tiles
 //   +--------+     +-+-+-+-+           +-+-+             +------+        +----------+

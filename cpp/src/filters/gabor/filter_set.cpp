@@ -16,6 +16,7 @@ namespace {
 struct Gabor {
   std::vector<GaussianBump> copies;
   Passband passband;
+  Passband core;
   double mean_gain = 0;
 };
 
@@ -36,7 +37,9 @@ Gabor make_gabor(double frequency, double angle, double along, double across,
                           {sharpness * across * unit[1], -sharpness * across * unit[0]}};
   // A bump's flank may lie near the origin, where images have far more power than at its peak.
   // So gains are kept down to a hundredth of the tolerance, and not a tenth.
-  const double depth = std::sqrt(std::log(100 / set.sampling().tolerance)) / sharpness;
+  const double tolerance = set.sampling().tolerance;
+  const double depth = std::sqrt(std::log(100 / tolerance)) / sharpness;
+  const double core_share = std::sqrt(-std::log(tolerance) / 2) / sharpness / depth;
   const double reach[2] = {depth * std::hypot(unit[0] / along, unit[1] / across),
                            depth * std::hypot(unit[1] / along, unit[0] / across)};
 
@@ -60,6 +63,8 @@ Gabor make_gabor(double frequency, double angle, double along, double across,
       filter.copies.push_back(copy);
       cover(filter.passband.y, copy.centre[0], reach[0], set.period().rows);
       cover(filter.passband.x, copy.centre[1], reach[1], set.period().columns);
+      cover(filter.core.y, copy.centre[0], core_share * reach[0], set.period().rows);
+      cover(filter.core.x, copy.centre[1], core_share * reach[1], set.period().columns);
     }
   }
   return filter;
@@ -84,6 +89,7 @@ class GaborSet final : public FilterSet {
 
   [[nodiscard]] int count() const override { return static_cast<int>(filters_.size()); }
   [[nodiscard]] Passband passband(int filter) const override { return filters_[filter].passband; }
+  [[nodiscard]] Passband core(int filter) const override { return filters_[filter].core; }
   [[nodiscard]] double mean_gain(int filter) const override { return filters_[filter].mean_gain; }
   [[nodiscard]] int mirror_partner(int filter) const override {
     return orientations_.mirror_partner(filter);

@@ -22,10 +22,9 @@ struct ContourPoint {
 };
 using Contour = std::array<ContourPoint, 65>;
 
-// Gains under a tenth of the tolerance may be dropped. A filter's box also reaches to the origin,
-// where images have far more power than in the passband.
-Contour outer_contour(Spread spread, double radial, double angular, double tolerance) {
-  const double depth = std::log(10 / tolerance);
+// Where the gain has fallen to `gain`.
+Contour outer_contour(Spread spread, double radial, double angular, double gain) {
+  const double depth = -std::log(gain);
   const bool gaussian = spread == Spread::gaussian;
   const double reach = std::min(pi, (gaussian ? std::sqrt(depth) : pi / 2) / angular);
   Contour contour{};
@@ -40,7 +39,8 @@ Contour outer_contour(Spread spread, double radial, double angular, double toler
   return contour;
 }
 
-// The box around what lies inside the contour and under the Nyquist frequency.
+// The box around what lies inside the contour and under the Nyquist frequency. It also reaches to
+// the origin, where images have far more power than in the passband.
 Passband bounding_box(const Contour& contour, double frequency, double direction, Shape period) {
   const double cos = std::cos(direction);
   const double sin = std::sin(direction);
@@ -74,7 +74,9 @@ std::vector<LogGabor> make_filters(const LogGaborBank& bank, std::span<const dou
     const double radial = half_maximum / (octaves * std::numbers::ln2 / 2);
     const double angular =
         (bank.spread == Spread::gaussian ? half_maximum : pi / 4) / (degrees * pi / 360);
-    const Contour contour = outer_contour(bank.spread, radial, angular, bank.sampling.tolerance);
+    const double tolerance = bank.sampling.tolerance;
+    const Contour outer = outer_contour(bank.spread, radial, angular, tolerance / 10);
+    const Contour inner = outer_contour(bank.spread, radial, angular, std::sqrt(tolerance));
     for (const double angle : angles) {
       const double mirror = std::copysign(pi, angle) - angle;
       filters.push_back(
@@ -86,7 +88,8 @@ std::vector<LogGabor> make_filters(const LogGaborBank& bank, std::span<const dou
            .log_cutoff = narrow(std::log(bank.cutoff.value_or(1))),
            .cutoff_power = narrow(2 * bank.cutoff_order),
            .direction = {{narrow(angle), narrow(mirror)}, {narrow(-angle), narrow(-mirror)}},
-           .passband = bounding_box(contour, 1 / wavelength, angle, period)});
+           .passband = bounding_box(outer, 1 / wavelength, angle, period),
+           .core = bounding_box(inner, 1 / wavelength, angle, period)});
     }
   }
   return filters;
@@ -104,6 +107,7 @@ class LogGaborSet final : public FilterSet {
   [[nodiscard]] const LogGaborBank& bank() const { return bank_; }
   [[nodiscard]] int count() const override { return bank_.filters(); }
   [[nodiscard]] Passband passband(int filter) const override { return filters_[filter].passband; }
+  [[nodiscard]] Passband core(int filter) const override { return filters_[filter].core; }
 
   void add_gains(int filter, float weight, FrequencyBlock block, View<float> sums) const override {
     const float* polar = polar_.block(block.x) + 2 * sums.columns * block.y;

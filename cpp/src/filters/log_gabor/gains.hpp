@@ -17,6 +17,7 @@ struct LogGabor {
   float cutoff_power;
   float direction[2][2];  // its angle, as seen from quadrant [ky < 0][kx < 0] folded onto the first
   Passband passband;
+  Passband core;
 };
 
 // Log radius and angle over the first quadrant, up to the Nyquist frequency. Gains follow from
