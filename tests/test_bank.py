@@ -1,3 +1,4 @@
+import itertools
 import pickle
 import threading
 from types import SimpleNamespace
@@ -5,6 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import psutil
 import pytest
+import scipy.fft
 
 import peers
 import striate
@@ -67,6 +69,19 @@ def test_single_frequencies_across_the_passband(rng):
     for ky, kx in [(37, 60), (0, 60), (0, 1), (1, 0), *rng.integers(1, 38, (25, 2))]:
         image = np.cos(2 * np.pi * (ky * y / shape[0] + kx * x / shape[1]))
         assert error(bank.responses(image), np.fft.ifft2(np.fft.fft2(image) * gains)) < 1e-4
+
+
+@pytest.mark.parametrize("wavelength", [5, 7, 9, 11, 16])
+def test_frequencies_in_a_filters_skirt(wavelength):
+    """There the interpolation is least exact. A cosine of amplitude 1 leaves under 2e-5."""
+    shape = (149, 151)
+    y, x = np.indices(shape)
+    gains = log_gabor.transfer(shape, wavelengths=[wavelength])
+    bank = LogGaborBank([wavelength], boundary="periodic")
+    for ky, kx in itertools.product(range(2, 75, 12), range(3, 76, 8)):
+        image = np.cos(2 * np.pi * (ky * y / shape[0] + kx * x / shape[1]))
+        exact = scipy.fft.ifft2(np.complex64(np.fft.fft2(image) * gains))
+        assert np.abs(bank.responses(image) - exact).max() < 2e-5
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (8, 8), (31, 48)])

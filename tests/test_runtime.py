@@ -1,6 +1,7 @@
 """Threads, forks, signals, settings and imports, each in a fresh interpreter."""
 
 import os
+import pickle
 import sys
 
 import numpy as np
@@ -139,3 +140,14 @@ print(kept, held() - before)
     kept, left = map(int, printed.split())
     assert kept > 150e6  # over 100 MB for each thread
     assert left <= kept / 3
+
+
+def test_a_large_result_is_recycled_only_when_nothing_refers_to_it(rng):
+    first, second = rng.random((2, 600, 400), np.float32)
+    part = striate.jet(first, 2)[3, ::2]
+    expected, address = part.copy(), part.ctypes.data
+    other = striate.jet(second, 2)
+    assert np.array_equal(part, expected) and not np.shares_memory(part, other)
+    del part
+    assert striate.jet(second, 2)[3].ctypes.data == address
+    assert np.array_equal(pickle.loads(pickle.dumps(other)), other)

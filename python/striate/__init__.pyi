@@ -17,7 +17,7 @@ from . import rgff as rgff
 from . import riesz as riesz
 from . import symmetry as symmetry
 from . import target as target
-from ._core import release_workspaces as release_workspaces
+from ._recycling import release_workspaces as release_workspaces
 from .bank import GaborBank as GaborBank
 from .bank import KernelBank as KernelBank
 from .bank import LogGaborBank as LogGaborBank

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from striate import _core
 from striate._memory import ALWAYS_FITS, require_memory
+from striate._recycling import empty
 
 _NATIVE = tuple(map(np.dtype, (np.uint8, np.uint16, np.float32, np.float64)))
 
@@ -167,7 +168,7 @@ def output(
     if out is None:
         if 16 * (count := math.prod(shape)) >= ALWAYS_FITS:  # else no need to format the message
             require_memory(count * np.dtype(dtype).itemsize, f"a result of shape {shape}", advice)
-        return np.empty(shape, dtype)
+        return empty(shape, dtype)
     dtype = np.dtype(dtype)
     if not isinstance(out, np.ndarray):
         raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")

@@ -33,6 +33,9 @@ class STRIATE_API Sink {
   virtual ~Sink();
   /// Called from several threads at once.
   virtual void take(const Tile& tile) = 0;
+  /// May name the map in which the sink keeps a filter's energy. The engine can then make a tile
+  /// in its final place there, before it calls `take`.
+  [[nodiscard]] virtual View<float> energy_map(int /*filter*/) const { return {}; }
   /// Called once all of a filter's tiles are taken.
   virtual void finish(int /*filter*/) {}
 };

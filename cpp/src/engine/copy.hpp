@@ -27,6 +27,7 @@ class CopySink final : public Sink {
     const View<T> plane = out_[tile.filter];
     const View<float> to(reinterpret_cast<float*>(plane.row(tile.top)),
                          {tile.shape.rows, kFloats * tile.shape.columns}, kFloats * plane.stride);
+    if (tile.energy.data == to.data) return;  // it was made in place
     dispatch<CopyKernels>([&](auto kernels) {
       if constexpr (kFloats == 2) {
         kernels.interleave(tile.even, tile.odd, to, uncached_);
@@ -34,6 +35,13 @@ class CopySink final : public Sink {
         kernels.copy(tile.energy.data ? tile.energy : tile.even, to, uncached_);
       }
     });
+  }
+
+  [[nodiscard]] View<float> energy_map(int filter) const override {
+    if constexpr (std::is_same_v<T, float>) {
+      if (!uncached_) return out_[filter];
+    }
+    return {};
   }
 
  private:

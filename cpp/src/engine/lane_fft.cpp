@@ -31,7 +31,7 @@ bool LaneFft::supports(Index length) {
 
 Index LaneFft::quick_size(Index least) {
   for (Index unit = 2;; unit *= 2) {
-    for (const Index multiple : {4, 5, 6}) {
+    for (const Index multiple : {4, 5, 6, 7}) {
       if (unit * multiple >= least) return unit * multiple;
     }
   }

@@ -20,7 +20,7 @@ struct LaneFft {
 
   explicit LaneFft(Index length);
   static bool supports(Index length);    // whether it has no prime factor above 7
-  static Index quick_size(Index least);  // the next of 8, 10, 12, 16, 20, 24, 32, ...
+  static Index quick_size(Index least);  // the next of 8, 10, 12, 14, 16, 20, 24, ...
 
   Index size;
   std::vector<Stage> stages;

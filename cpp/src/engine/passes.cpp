@@ -104,16 +104,31 @@ class PassRunner {
       }
       for (int output = 0; output < 2; ++output) {
         if (filters_[output] < 0) continue;
+        const SynthesisScratch aimed = aim(scratch, output, top, rows);
         if (direct) {
-          kernels.finish_tile(job_, scratch, output, top);
+          kernels.finish_tile(job_, aimed, output, top);
         } else if (y.deferred) {
-          kernels.interpolate_tile(job_, scratch, output, top);
+          kernels.interpolate_tile(job_, aimed, output, top);
         } else {
-          kernels.make_tile(job_, scratch, output);
+          kernels.make_tile(job_, aimed, output);
         }
-        hand_over(scratch.tile, output, top, rows, worker);
+        hand_over(aimed.tile, output, top, rows, worker);
       }
     }
+  }
+
+  // Points the tile at the sink's own map, if whole blocks of vectors fit there. That saves a copy.
+  [[nodiscard]] SynthesisScratch aim(SynthesisScratch scratch, int output, Index top,
+                                     Index rows) const {
+    if (job_.response || job_.by_column || rows < lanes_) return scratch;
+    const View<float> map = sink_.energy_map(filters_[output]);
+    if (map.shape() != Shape{pass_.y.side->outputs, pass_.x.side->outputs} ||
+        map.columns % kMaxLanes != 0) {
+      return scratch;
+    }
+    float* const first = map.row(top);
+    scratch.tile = {first, first, first, map.stride};
+    return scratch;
   }
 
   // Step 9.

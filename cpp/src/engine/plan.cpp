@@ -54,6 +54,16 @@ Band covering(const std::vector<Passband>& passbands, Band Passband::* axis) {
   return band;
 }
 
+// A band that is cut off at the Nyquist frequency does not fade to nothing, so all of it is core.
+Passband core_of(const BankPlan::Tables& plan, int filter) {
+  const auto cut_off = [](Band band, Index period) {
+    return std::max(band.high, -band.low) >= period / 2;
+  };
+  const Passband& whole = plan.passbands[filter];
+  const bool abrupt = cut_off(whole.y, plan.rows.period) || cut_off(whole.x, plan.columns.period);
+  return abrupt ? whole : plan.filters->core(filter);
+}
+
 void add_gain_passes(BankPlan::Tables& plan) {
   const auto axis = [&](Direction direction, Side& side, Band band, Band core) {
     const Index length = plan.sampled ? sampled_length(side, band) : side.length;
@@ -65,7 +75,7 @@ void add_gain_passes(BankPlan::Tables& plan) {
   for (int filter = 0; filter < plan.filters->count(); ++filter) {
     const int partner = plan.rows.mirrored ? plan.filters->mirror_partner(filter) : -1;
     if (partner >= 0 && partner < filter) continue;  // its pass gives this filter too
-    const Passband core = plan.filters->core(filter);
+    const Passband core = core_of(plan, filter);
     Pass& pass = plan.passes.emplace_back(
         axis(Direction::down, plan.rows, plan.passbands[filter].y, core.y),
         axis(Direction::across, plan.columns, plan.passbands[filter].x, core.x), filter);

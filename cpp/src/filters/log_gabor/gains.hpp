@@ -21,7 +21,7 @@ struct LogGabor {
 };
 
 // Log radius and angle over the first quadrant, up to the Nyquist frequency. Gains follow from
-// these in a dozen operations, which is cheaper than fetching them from memory.
+// these in a dozen operations.
 struct PolarGrid {
   PolarGrid(Shape periods, const Execution& execution);
 

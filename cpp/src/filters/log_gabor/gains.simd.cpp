@@ -26,6 +26,8 @@ void add_spread(LogGabor filter, float weight, float direction, const float* blo
         square((log_radius - Floats(filter.log_frequency)) * Floats(filter.radial));
     Floats gain;
     if constexpr (spread == Spread::gaussian) {
+      // A wedge fills little of its box. What is skipped here has a gain under 3e-9.
+      if (xsimd::all(depth + turn * turn > Floats(20.F))) continue;
       gain = decay(depth + turn * turn);
     } else {
       const auto inside = turn < Floats(kPi / 2);
