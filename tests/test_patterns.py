@@ -156,6 +156,14 @@ def test_a_flip_a_shift_and_noise_keep_the_patterns(rng, photograph):
     assert np.mean(kept) >= 0.85
 
 
+def test_a_grey_mosaic_of_unequal_contrasts_is_told_from_a_superposition():
+    grass, gravel = mosaics.grey_textures()[1:3]
+    faint = 0.5 * (gravel - gravel.mean()) + grass.mean()
+    pieced = mosaics.mosaic(600, [grass, faint, skimage.data.moon() / 255])[0]
+    assert decompose(pieced).arrangement == "regions"
+    assert decompose(scenes.two_shapes_on_texture(600)[0]).arrangement == "layers"
+
+
 def test_a_missing_area_is_no_region():
     image, labels = mosaics.mosaic(600, mosaics.grey_textures()[:2])
     missing = np.hypot(*np.indices(image.shape)) < 90

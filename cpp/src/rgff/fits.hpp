@@ -16,8 +16,7 @@ struct Fit {
 
 struct RegionFit {
   Fit fit;
-  Matrix unasked;          // the presence of the regions that it would choose without a `count`
-  float strongest_border;  // the log likelihood that it gains for each cell of its length
+  Matrix unasked;  // the presence of the regions that it would choose without a `count`
 };
 
 RegionFit fit_regions(const CellMeans& means, const LogGaborBank& bank, std::optional<int> count,

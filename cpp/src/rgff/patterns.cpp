@@ -5,58 +5,13 @@
 #include <numeric>
 
 #include "image/pixels.hpp"
+#include "rgff/arrangement.hpp"
 #include "rgff/checks.hpp"
 #include "rgff/fits.hpp"
 #include "runtime/parallel.hpp"
 
 namespace striate::rgff {
 namespace {
-
-// The largest share of the faintest region's spectrum that another region lacks. If the others are
-// that ground with sources added, they lack none of it. Coarse filters, being noisy, count less.
-float hidden_ground(const Matrix& regions, Matrix spectra, const LogGaborBank& bank) {
-  Index ground = 0;
-  for (Index k = 0; k < regions.rows(); ++k) {
-    multiply(spectra[k], 1 / (total(regions[k]) + 1e-9F));
-    for (int f = 0; f < bank.filters(); ++f)
-      spectra[k][f] /= std::sqrt(relative_wavelength(bank, f));
-    if (total(spectra[k]) < total(spectra[ground])) ground = k;
-  }
-  float most = 0;
-  for (Index k = 0; k < regions.rows(); ++k) {
-    float lack = 0;
-    for (int f = 0; f < bank.filters(); ++f)
-      lack += std::max(0.F, spectra[ground][f] - spectra[k][f]);
-    most = std::max(most, lack / total(spectra[ground]));
-  }
-  return most;
-}
-
-// Adding a source to an image piles up power and leaves its tone much as it was. A surface that
-// hides another changes the tone, or puts one texture in place of another of like contrast.
-bool hide_one_another(const RegionFit& found, const CellMeans& means, const LogGaborBank& bank) {
-  const Matrix& regions = found.unasked;
-  if (regions.rows() < 2) return false;
-  const Matrix powers = row_products(regions, means.power);
-  const Matrix tones = row_products(regions, means.tones);
-  const auto cells = static_cast<float>(means.cells.size());
-  float piling = 0;     // the divergence of the regions' shares of power from their shares of area
-  float explained = 0;  // the share of the tones' variance that lies between regions
-  float widest = 0;     // the share of the image's middle that one region covers
-  const List<float> inner = inner_weights(means.cells);
-  for (Index k = 0; k < regions.rows(); ++k) {
-    widest = std::max(widest, dot(regions[k], inner) / total(inner));
-    const float area = total(regions[k]) / cells + 1e-9F;
-    const float power = total(powers[k]) / cells / static_cast<float>(powers.columns()) + 1e-9F;
-    piling += power * std::log(power / area);
-    explained += dot(tones[k], tones[k]) / (cells * cells * area);
-  }
-  if (piling > 0.1F + 3 * explained * explained) return false;
-  if (explained > (means.tones.rows() > 1 ? 0.05F : 0.5F)) return true;
-  // In grey, the blobs of a coarse layer can pass for shades, and the border's seam for a texture.
-  return widest < 0.82F && found.strongest_border > 11 + 100 * explained &&
-         hidden_ground(regions, powers, bank) > 0.1F;
-}
 
 // For each pattern, the power that it takes from each filter.
 Matrix taken_power(const Fit& fit, const Matrix& power) {
@@ -142,7 +97,7 @@ PatternModel find_patterns(const Spectrum& spectrum, const Image& image,
     }
   });
   Fit fit;
-  if (regions && (options.arrangement || hide_one_another(*regions, means, bank))) {
+  if (regions && (options.arrangement || hide_one_another(regions->unasked, means, bank))) {
     model.arrangement = Arrangement::regions;
     fit = std::move(regions->fit);
   } else {

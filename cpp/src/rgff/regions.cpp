@@ -80,10 +80,12 @@ Matrix whitened(const Matrix& features, Shape cells) {
 
 class Partition {
  public:
-  Partition(Matrix features, Shape cells, const Execution& execution)
+  // The higher the `temperature`, the more evidence two regions need to stay apart.
+  Partition(Matrix features, Shape cells, float temperature, const Execution& execution)
       : features_(std::move(features)),
         smooth_(blurred(features_, cells, 2)),
         cells_(cells),
+        temperature_(temperature),
         members_(1, cells.size()),
         execution_(execution) {
     std::ranges::fill(members_[0], 1.F);
@@ -137,7 +139,7 @@ class Partition {
       for (Index k = 0; k < size(); ++k) {
         const float offset = dot(centres[k], centres[k]) / 2;
         for (Index c = 0; c < evidence.columns(); ++c) {
-          evidence[k][c] += kCohesion * members_[k][c] - offset;
+          evidence[k][c] = (evidence[k][c] + kCohesion * members_[k][c] - offset) / temperature_;
         }
       }
       members_ = blurred(evidence, cells_, kNeighbourhood);
@@ -200,6 +202,7 @@ class Partition {
   Matrix features_;
   Matrix smooth_;
   Shape cells_;
+  float temperature_;
   Matrix members_;  // each region's share of each cell
   const Execution& execution_;
 };
@@ -208,7 +211,12 @@ class Partition {
 
 RegionFit fit_regions(const CellMeans& means, const LogGaborBank& bank, std::optional<int> count,
                       const Execution& execution) {
-  Partition partition(whitened(describe_cells(means, bank), means.cells), means.cells, execution);
+  // Colour has more ways to differ by chance. Halves of a smoothly varying ground then flow
+  // together again, where otherwise a one-pixel shift could move their border anywhere. A count
+  // that was asked for must be met, however faint its borders.
+  const bool coloured = means.tones.rows() > 1;
+  Partition partition(whitened(describe_cells(means, bank), means.cells), means.cells,
+                      coloured && !count ? 2 : 1, execution);
   while (partition.size() < std::max(kFirstRegions, count.value_or(0))) {
     partition.split();
     partition.settle(2);
@@ -226,9 +234,8 @@ RegionFit fit_regions(const CellMeans& means, const LogGaborBank& bank, std::opt
     strengths[last] = partition.merge() / breadth;
     partition.settle(3);
   }
-  // Beside a strong border, faint ones matter less. Colour has more ways to differ by chance.
-  const float strongest = std::ranges::max(strengths);
-  const float enough = (means.tones.rows() > 1 ? 4.3F : 2.4F) * std::cbrt(strongest);
+  // Beside a strong border, faint ones matter less.
+  const float enough = (coloured ? 3.3F : 2.4F) * std::cbrt(std::ranges::max(strengths));
   Index chosen = kMaxChosenPatterns - 1;
   while (chosen > 0 && strengths[chosen] <= enough) --chosen;
   const auto presence = [&](Index entry) {
@@ -240,7 +247,7 @@ RegionFit fit_regions(const CellMeans& means, const LogGaborBank& bank, std::opt
   Fit fit{Matrix(count ? *count : unasked.rows(), bank.filters()),
           count ? presence(*count - 1) : unasked};
   for (Index k = 0; k < partition.size(); ++k) std::ranges::fill(fit.signatures[k], 1.F);
-  return {std::move(fit), std::move(unasked), strongest};
+  return {std::move(fit), std::move(unasked)};
 }
 
 }  // namespace striate::rgff
