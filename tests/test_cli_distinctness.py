@@ -10,8 +10,10 @@ import tifffile
 from matplotlib import pyplot
 from PIL import Image
 from scipy.stats import spearmanr
+from skimage.color import rgb2lab
 
 from dask_cluster import cluster  # noqa: F401
+from oracles.gabrat import scipy_gabrat
 from striate import io, target
 from striate.cli import main
 from striate.target import MEASURES
@@ -57,7 +59,7 @@ def test_one_scene_gives_every_measure_and_pictures(capsys):
     difference = (scene(9) / 255 - empty / 255) @ [0.2126, 0.7152, 0.0722]
     expected = result.parts | {
         "distinctness": result.score,
-        "gabrat": target.gabrat(scene(9), disk()),
+        "gabrat": scipy_gabrat(rgb2lab(scene(9))[..., 0], disk()),
         "vp": target.vp(scene(9), empty),
         "rmse": np.sqrt(np.mean(difference**2)),
     }
@@ -65,6 +67,27 @@ def test_one_scene_gives_every_measure_and_pictures(capsys):
     assert f"{result.score:.4g}" in capsys.readouterr().out
     assert io.imread("s9_distinctness.png").std() > 0.1
     assert io.imread("s9_distinctness_vp.png").std() > 0.1
+
+
+def test_a_grey_card_undoes_a_cast_and_framings_are_ranked_apart(capsys):
+    card = disk(15, (30, 30))
+    light = np.where(card[..., None], 0.18, linear(scene(9) / 255))
+    io.write_png("card.png", card)
+    np.save("plain.npy", light)
+    np.save("warm.npy", light * [1.5, 1, 0.5])
+    io.write_png("crop.png", scene(9)[40:120, 60:160])
+    io.write_png("crop_mask.png", disk()[40:120, 60:160])
+    Path("field.csv").write_text(
+        "scene,mask,grey card,encoding\n"
+        "plain.npy,mask.png,card.png,linear\n"
+        "warm.npy,mask.png,card.png,linear\n"
+        "crop.png,crop_mask.png,,\n"
+    )
+    assert run("field.csv --no-vp") == 0
+    plain, warm, _ = scores("field_distinctness.csv")
+    assert warm == pytest.approx(plain, abs=1e-3)
+    printed = capsys.readouterr()
+    assert printed.out.count("easiest to find first") == 2 and "ranked apart" in printed.err
 
 
 def test_a_box_or_an_empty_scene_can_replace_the_mask():
@@ -243,7 +266,7 @@ def test_a_second_run_redoes_only_what_changed(monkeypatch):
     assert scores("list_distinctness.csv") == [before[9], *before[1:]]
 
 
-def test_executors_and_dask_give_the_local_results(cluster):  # noqa: F811
+def test_executors_and_dask_give_the_local_results(cluster):
     local = target.distinctness_table("list.csv", "local.csv", with_vp=False)
     with ThreadPoolExecutor(2) as executor:
         assert target.distinctness_table("list.csv", with_vp=False, executor=executor) == local

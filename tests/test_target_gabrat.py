@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+from gabrat_peer import numpy_gabrat
 from oracles.gabrat import scipy_gabrat
 from striate.target import gabrat
 from target_scenes import SHAPE, disk, texture
@@ -22,6 +23,21 @@ def test_classic_measure_matches_a_direct_convolution(centre):
     mask = disk(14, centre)
     scene = texture()[..., 1] + 0.1 * mask
     assert gabrat(scene, mask, angles=4) == pytest.approx(scipy_gabrat(scene, mask), abs=1e-4)
+
+
+@pytest.mark.parametrize("sigma", [2, 4, 6])
+def test_classic_measure_rebuilds_its_filters_at_other_sizes(sigma):
+    scene = texture()[..., 1] + 0.1 * disk(30, (80.3, 110.1))
+    mask = disk(30, (80.3, 110.1))
+    expected = scipy_gabrat(scene, mask, 4, sigma, (6 * sigma + 1) / 2)
+    assert gabrat(scene, mask, sigma=sigma, angles=4) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("angles", [None, 4])
+def test_the_benchmarks_peer_gives_the_same(angles):
+    scene, mask = texture(), disk(30, (80.3, 110.1))
+    expected = numpy_gabrat(scene, mask, angles)
+    assert gabrat(scene, mask, angles=angles) == pytest.approx(expected, abs=1e-3)
 
 
 def test_default_is_the_limit_of_many_angles():

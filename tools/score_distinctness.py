@@ -1,28 +1,38 @@
 """Print the table of every measure's agreement with people that docs/distinctness-people.md gives.
 
-Run it with STRIATE_DATA naming the folder that holds `butterflies/`. It takes a few minutes.
+Run it with STRIATE_DATA naming the folder that holds `butterflies/` and `camoevo/`. It takes a few
+minutes.
 """
 
 import argparse
+import itertools
 import os
 import sys
 from pathlib import Path
 
 import numpy as np
+from scipy.ndimage import distance_transform_edt
 from skimage.color import rgb2lab
 from skimage.restoration import inpaint_biharmonic
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "bench"))
 
 import butterfly_scenes as study
-from striate import batch, psychophysics, target
+import triangle_scenes
+from striate import batch, camouflage, psychophysics, target
 
 LUMA = np.array([0.2126, 0.7152, 0.0722], np.float32) / 255
+DIFFERENCES = (
+    "delta_E",
+    "luminance_distribution_difference",
+    "pattern_energy_difference",
+    "contrast_difference",
+)
 
 
-def colour_distance(scene, mask, empty):
+def colour_distance(scene, mask):
     """The baseline: the mean log Mahalanobis distance of the target's Lab colours."""
-    ground = rgb2lab(empty[::6, ::6]).reshape(-1, 3)
+    ground = rgb2lab(scene[::6, ::6])[~mask[::6, ::6]]
     offset = rgb2lab(scene[mask][None])[0] - ground.mean(axis=0)
     squares = np.sum(offset @ np.linalg.inv(np.cov(ground.T)) * offset, axis=1)
     return np.log1p(np.sqrt(squares)).mean()
@@ -44,41 +54,80 @@ def fills(stimulus):
     }
 
 
+def field_measures(scene, mask):
+    """The standard measures of camouflage research, signed so that higher should be easier."""
+    columns = camouflage.standard_measures(scene, mask, threads=1).columns()
+    found = {f"−`gabrat_{channel}`": -columns[f"gabrat_{channel}"] for channel in "Lab"}
+    for ground, name in itertools.product(("near", "background"), DIFFERENCES):
+        found[f"`{ground}_{name}`"] = columns[f"{ground}_{name}"]
+    return found
+
+
 def measure(stimulus):
-    scene, mask, empty = stimulus
-    near, near_mask, near_empty = study.close_up(stimulus)
-    filled = target.empty_scene(near, near_mask, threads=1)
-    result = target.distinctness(scene, mask, threads=1)
+    scene, mask = stimulus[:2]
     return {
-        "distinctness, default weights": result.score,
-        "the same, on the scene in grey": target.distinctness(scene @ LUMA, mask, threads=1).score,
-        **result.parts,
-        "Mahalanobis colour distance in Lab": colour_distance(scene, mask, empty),
-        "gabrat": target.gabrat(scene, mask, threads=1),
-        "gabrat, 4 angles": target.gabrat(scene, mask, angles=4, threads=1),
-        "vp": target.vp(near, near_empty, threads=1),
-        "vp, against `empty_scene`": target.vp(near, filled, threads=1),
-        "vp, published": target.vp(near, near_empty, method="published", threads=1),
-        "rmse": np.sqrt(np.mean((near @ LUMA - near_empty @ LUMA) ** 2)),
+        "`distinctness`": target.distinctness(scene, mask, threads=1).score,
+        "the same, in grey": target.distinctness(scene @ LUMA, mask, threads=1).score,
+        "Mahalanobis colour distance in Lab": colour_distance(scene, mask),
+        **field_measures(scene, mask),
     }
+
+
+def measure_with_empty_scene(stimulus):
+    scene, mask, empty = study.close_up(stimulus)
+    filled = target.empty_scene(scene, mask, threads=1)
+    return measure(stimulus) | {
+        "`vp`": target.vp(scene, empty, threads=1),
+        "`vp`, against `empty_scene`": target.vp(scene, filled, threads=1),
+        "`vp`, published": target.vp(scene, empty, method="published", threads=1),
+        "RMSE of luminance": np.sqrt(np.mean((scene @ LUMA - empty @ LUMA) ** 2)),
+    }
+
+
+def vp_steadiness(stimulus):
+    """How far a flip before painting moves VP_T, and the share of its detector near the target."""
+    scene, mask, empty = study.close_up(stimulus)
+    plain, flipped = (
+        target.vp(scene[:, ::way], target.empty_scene(scene[:, ::way], mask[:, ::way]))
+        for way in (1, -1)
+    )
+    marked = target.vp_comparison(scene, empty).detections()[0]
+    near = distance_transform_edt(~mask) <= 8
+    return abs(flipped / plain - 1), (marked & near).sum() / max(marked.sum(), 1)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=2, help="of the placements; the fit used 0")
-    rng = np.random.default_rng(parser.parse_args().seed)
-    folder = Path(os.environ["STRIATE_DATA"]) / "butterflies"
-    cells = study.cells(folder)
-    rows = list(batch.imap(measure, (study.stimulus(folder, cell, rng) for cell in cells)))
+    parser.add_argument("--step", type=int, default=1, help="take only every STEP-th triangle")
+    args = parser.parse_args()
+    rng, data = np.random.default_rng(args.seed), Path(os.environ["STRIATE_DATA"])
+    folder, cells = data / "butterflies", study.cells(data / "butterflies")
+    stimuli = (study.stimulus(folder, cell, rng) for cell in cells)
+    rows = list(batch.imap(measure_with_empty_scene, stimuli))
+    trials = triangle_scenes.trials(data / "camoevo")[:: args.step]
+    stimuli = (triangle_scenes.stimulus(data / "camoevo", trial) for trial in trials)
+    triangles = list(batch.imap(measure, stimuli))
 
-    scores = {name: [row[name] for row in rows] for name in rows[0]}
     times, habitats = study.column(cells, "mean_seconds"), study.column(cells, "habitat")
-    print("| measure | overall | 95% interval | within a background |\n|---|---|---|---|")
-    for name, values in scores.items():
+    print("| measure | butterflies | 95% interval | within a background | triangles |")
+    print("|---|---|---|---|---|")
+    for name in rows[0]:
+        values = [row[name] for row in rows]
         found = psychophysics.agreement(values, times, clusters=habitats)
-        within = study.correlations(values, cells)[1]
-        interval = f"{found.low:.2f} to {found.high:.2f}"
-        print(f"| {name} | {found.spearman:.3f} | {interval} | {within:.3f} |")
+        figures = [f"{found.spearman:.2f}", f"{found.low:.2f} to {found.high:.2f}"]
+        figures += [f"{study.correlations(values, cells)[1]:.2f}", ""]
+        if name in triangles[0]:
+            figures[-1] = f"{triangle_scenes.correlation([t[name] for t in triangles], trials):.2f}"
+        print("|", " | ".join([name, *figures]), "|")
+
+    moves, shares = zip(
+        *(vp_steadiness(study.stimulus(folder, c, rng)) for c in cells[::10]), strict=True
+    )
+    print(
+        "\nA flip moves VP_T by", np.quantile(moves, [0.5, 0.9, 1]).round(3), "(median, 90%, most)"
+    )
+    print(f"Of the detector's pixels, {np.mean(shares):.0%} lie within 8 pixels of the target")
 
     rows = [fills(study.stimulus(folder, cell, rng)) for cell in cells[::10]]
     print("\n| under the mask | median VP_T | median distinctness |\n|---|---|---|")

@@ -72,12 +72,15 @@ struct GabRatOptions {
   /// Of the filters, in pixels at 32 per degree; in the scene's own if no scale is given.
   double sigma = 3;
   /// Unset: filters turn with the outline, to the nearest degree, and points count by their
-  /// length of outline. 4 is the classic measure. Any even divisor of 180 is allowed.
+  /// length of outline. 4 is the classic measure, which is micaToolbox's. Any even divisor of 180
+  /// is allowed.
   std::optional<int> angles = std::nullopt;
 };
 
 /// Edge disruption (Troscianko et al. 2017): the outline's mean of E_across / (E_across + E_along),
-/// for odd Gabor filters of wavelength 9.5 / 3 sigma on the grey values as stored.
+/// for odd Gabor filters on the grey values as stored. Their wavelength is 3 sigma + 0.5 pixels
+/// with fixed angles and a sigma of 1 to 12; otherwise the scene is resampled to a sigma of 3, or
+/// to the nearer of those limits.
 ///
 /// 0 is a clean outline, 0.5 none at all, and more means false edges that cross it. Stretches whose
 /// filters reach an ignored pixel are left out. If a surround mask touches the target, only the

@@ -32,5 +32,4 @@ float peak_of(const float* values, Index count) {
   return dispatch<RowKernels>([&](auto k) { return k.largest(values, count); });
 }
 
-// Running sums: the square moves down by adding one row and dropping another, and likewise across.
 }  // namespace striate

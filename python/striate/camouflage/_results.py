@@ -13,10 +13,10 @@ from striate.camouflage._measures import StandardMeasures, band_count
 from striate.camouflage._scales import WorkingScale
 from striate.camouflage._settings import Settings
 from striate.camouflage._targets import Record
+from striate.target import framing
 
 Row = dict[str, Any]
 
-SCALED = "known scale"
 _FIRST = ("rank", "rank_group", "photograph", "target")
 _CALIBRATION = ("pixels_per_mm", "distance", "pixels_per_degree", "working_scale", "reflectance")
 _TEXT = ("rank_group", "photograph", "target", "note", "error")
@@ -145,11 +145,9 @@ def _framing(record: Record, settings: Settings) -> str:
     """Name the group within which a target's score can be compared."""
     if settings.eye:
         return "all"
-    if record.get("pixels_per_degree"):
-        return SCALED
-    if settings.same_framing:
+    if settings.same_framing and not record.get("pixels_per_degree"):
         return "no scale"
-    return "no scale, {} x {} pixels".format(*sorted(record["shape"], reverse=True))
+    return framing(tuple(record["shape"]), record.get("pixels_per_degree"))
 
 
 def _warnings(rows: list[Row], records: list[Record], settings: Settings) -> list[str]:

@@ -10,8 +10,8 @@
 
 TARGETS.csv has a column `scene`, and `mask`, `box` or `empty`. With a column `time` of search
 times, each measure's agreement with them is reported. An interrupted run continues where it
-stopped. The columns `pixels_per_degree`, `surround`, `ignore`, `encoding`, `white`, `page`,
-`channel`, `fixation` and `mask_label` override the options.
+stopped. The columns `pixels_per_degree`, `surround`, `ignore`, `standard`, `encoding`, `white`,
+`page`, `channel`, `fixation` and `mask_label` override the options.
 """
 
 from __future__ import annotations
@@ -28,8 +28,8 @@ _MANIFESTS = (".csv", ".tsv", ".txt", ".xlsx")
 _TABLES = (".csv", ".tsv", ".parquet", ".xlsx")
 # For each form of the command: how to say it, and the options that not every form has.
 _FORMS = {
-    "table": ("a CSV file of targets", "label fixation"),
-    "target": ("one target", "mask box empty label fixation"),
+    "table": ("a CSV file of targets", "label fixation standard"),
+    "target": ("one target", "mask box empty label fixation standard"),
     "map": ("a scene with no mask", "size places"),
     "placement": ("--cutout", "cutout places turns scale fixation"),
     "distances": ("--distances", "mask label distances seen_from fixation"),
@@ -60,6 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--pixels-per-degree", type=float, metavar="N", help="default: the scene spans 31 degrees")
     add("--surround", type=_degrees_or_path, help="a mask, or a margin in degrees; default: all")
     add("--ignore", type=Path, metavar="MASK", help="rulers, grey cards and the like")
+    add("--standard", type=Path, metavar="MASK", help="a grey card, to balance the light by")
     add("--fixation", nargs="+", metavar="AT", help="where the search starts: centre, or X Y")
     add("--encoding", choices=("srgb", "linear"), help="needed if the file does not say")
     add("--white", type=float, metavar="N", help="the value of white, such as 4095 for 12 bits")
@@ -87,6 +88,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _form(args: argparse.Namespace) -> str:
     """Tell which of `_FORMS` is meant, and refuse the options of the others."""
+    if args.scene.is_dir():
+        raise ValueError(f"{args.scene} is a folder; `striate camouflage` ranks a folder's targets")
     if args.scene.suffix.lower() in _MANIFESTS:
         if args.mask or args.box or args.empty:
             raise ValueError("with a CSV file, the mask, box or empty scene goes in its columns")
@@ -134,6 +137,7 @@ def run(args: argparse.Namespace) -> int:
         "pixels_per_degree",
         "surround",
         "ignore",
+        "standard",
         "encoding",
         "white",
         "fixation",
@@ -150,7 +154,15 @@ def _one(args: argparse.Namespace, out: Path, options: dict[str, Any]) -> int:
 
     stem = str(out.with_suffix(""))
     written = [out, *picture_paths(stem)[: 1 if args.no_vp else 2]]
-    named = (args.scene, args.mask, args.empty, args.ignore, args.surround, args.model)
+    named = (
+        args.scene,
+        args.mask,
+        args.empty,
+        args.ignore,
+        args.standard,
+        args.surround,
+        args.model,
+    )
     box = parse_box(" ".join(args.box)) if args.box else None
     given = {"scene": args.scene, "mask": args.mask, "empty": args.empty}
     given["box"] = " ".join(map(str, box or ()))
@@ -165,7 +177,7 @@ def _one(args: argparse.Namespace, out: Path, options: dict[str, Any]) -> int:
         values = measure_files(
             args.scene, args.mask, box, args.empty, pictures=stem, threads=args.threads, **options
         )
-        io.write_table(out, [*given, *MEASURES, "note"], [given | values])
+        io.write_table(out, [*given, *MEASURES, "framing", "note"], [given | values])
     for name, value in values.items():
         print(f"{name:<20}{value: .4g}" if name in MEASURES else f"{name:<21}{value}")
     print("wrote", ", ".join(map(str, written)))

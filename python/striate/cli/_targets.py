@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,15 +12,24 @@ if TYPE_CHECKING:
 
 
 def report_ranking(table: DistinctnessTable, most: int = 20) -> None:
-    """Print the targets that are easiest to find."""
-    scored = [(i, row) for i, row in enumerate(table.rows) if i not in table.failures]
-    scored.sort(key=lambda pair: -pair[1]["distinctness"])
-    if scored:
-        print("easiest to find first:")
-    for rank, (index, row) in enumerate(scored[:most], 1):
-        print(f"  {rank:>2}  {row['distinctness']:+.2f}  row {index + 1}: {table.scenes[index]}")
-    if len(scored) > most:
-        print(f"  and {len(scored) - most} more")
+    """Print the targets that are easiest to find, for each framing."""
+    groups = defaultdict(list)
+    for index, row in enumerate(table.rows):
+        if index not in table.failures:
+            groups[row["framing"]].append((row["distinctness"], index))
+    if len(groups) > 1:
+        print(
+            "warning: framing changes the score, so pictures of different sizes are ranked apart; "
+            "give each its pixels_per_degree to compare them",
+            file=sys.stderr,
+        )
+    for name, scored in groups.items():
+        print(f"easiest to find first{f' ({name})' * (len(groups) > 1)}:")
+        scored.sort(key=lambda pair: -pair[0])
+        for rank, (score, index) in enumerate(scored[:most], 1):
+            print(f"  {rank:>2}  {score:+.2f}  row {index + 1}: {table.scenes[index]}")
+        if len(scored) > most:
+            print(f"  and {len(scored) - most} more")
 
 
 def report_agreement(table: DistinctnessTable, path: Path) -> None:

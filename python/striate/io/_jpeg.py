@@ -44,14 +44,16 @@ def decode_jpeg(data: bytes, grey: bool) -> NDArray[Any] | None:
 
 
 def split_size(data: bytes) -> tuple[bytes, int, int]:
-    """Return the file as if it had one pixel, and its true height and width.
+    """Return the header as if the picture had one pixel, and its true height and width.
 
     Pillow will not read the metadata of a picture as large as a phone's 200 megapixels.
     """
-    for kind, start, _ in _header_segments(data):
+    segments = list(_header_segments(data))
+    for kind, start, _ in segments:
         if kind in _FRAMES:
-            height, width = struct.unpack_from(">HH", data, start + 5)
-            return data[: start + 5] + struct.pack(">HH", 1, 1) + data[start + 9 :], height, width
+            header = bytearray(data[: segments[-1][2]])
+            struct.pack_into(">HH", header, start + 5, 1, 1)
+            return bytes(header), *struct.unpack_from(">HH", data, start + 5)
     raise ValueError("its JPEG header gives no size")
 
 

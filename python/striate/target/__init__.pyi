@@ -20,6 +20,7 @@ from ._placement import placement_map as placement_map
 from ._retouch import empty_scene as empty_scene
 from ._table import DistinctnessTable as DistinctnessTable
 from ._table import distinctness_table as distinctness_table
+from ._viewing import framing as framing
 from ._vp import vp as vp
 from ._vp import vp_comparison as vp_comparison
 from ._vp import vp_subsets as vp_subsets

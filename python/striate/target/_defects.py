@@ -16,6 +16,9 @@ Points = NDArray[np.intp]
 FILL_CODES = 1e19
 """Files mark missing data with numbers from this size up, such as 1e20, 9.97e36 and -3.4e38."""
 
+LOW_CODES = -999
+"""This, and anything lower, marks missing data and is no luminance."""
+
 _NEIGHBOURS = np.array([(y, x) for y in (-1, 0, 1) for x in (-1, 0, 1) if y or x])
 _MOST_STUCK = 1e-4  # a larger share of sharp points is the scene's own texture
 
@@ -55,7 +58,8 @@ def stuck_points(pixels: NDArray[Any], name: str) -> Points:
     if min(samples.shape[:2]) < 3 or not np.isfinite([lowest, highest]).all():
         return found  # the core says where a NaN is
     step = _sampling_step(pixels)
-    usual = np.sort(samples[::step, ::step], axis=None).astype(np.float64)
+    kind: Any = "stable" if samples.itemsize == 1 else None  # for bytes, a radix sort
+    usual = np.sort(samples[::step, ::step], axis=None, kind=kind).astype(np.float64)
     low, high = usual[[len(usual) // 500, -1 - len(usual) // 500]].tolist()
     span = high - low
     ends: list[tuple[Any, ...]] = [(highs, np.greater_equal, min(highest, high + span))]

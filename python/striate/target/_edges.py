@@ -37,8 +37,8 @@ def gabrat(
     sigma : float
         The filters' size, in pixels at 32 per degree, or in the scene's own without a scale.
     angles : int, optional
-        4 gives the classic measure, whose fixed angles make it depend on how the target is turned.
-        By default the filters turn with the outline.
+        4 gives the classic measure, which is micaToolbox's if the scene is L*. Its fixed angles
+        make it depend on how the target is turned. By default the filters turn with the outline.
     pixels_per_degree, surround, ignore
         See `striate.target`. Outline within 4 sigma of anything ignored is left out. If a surround
         mask touches the target, only the outline that it touches counts.

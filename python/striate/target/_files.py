@@ -13,17 +13,18 @@ from numpy.typing import NDArray
 
 from striate import io
 from striate._arguments import checked
+from striate._colour import linear_planes, to_lab, to_srgb
 from striate._core import target as core
 from striate._light import Encoding, Light
 from striate.rgff import FEATURES
 from striate.target._changes import required_target
-from striate.target._defects import FILL_CODES
+from striate.target._defects import FILL_CODES, LOW_CODES, mended, stuck_points
 from striate.target._edges import gabrat
 from striate.target._measure import distinctness
 from striate.target._model import PARTS, DistinctnessModel
 from striate.target._pairs import Pair, as_grey, make_pair
 from striate.target._retouch import empty_scene
-from striate.target._viewing import Fixation
+from striate.target._viewing import Fixation, framing
 from striate.target._vp import compare_viewed
 
 MEASURES = ("distinctness", *PARTS, "gabrat", "vp", "rmse")
@@ -74,6 +75,7 @@ def measure_files(
     pixels_per_degree: float | None = None,
     surround: Path | float | None = None,
     ignore: Path | None = None,
+    standard: Path | None = None,
     encoding: Encoding | None = None,
     white: float | None = None,
     fixation: Fixation | None = None,
@@ -84,8 +86,9 @@ def measure_files(
 ) -> dict[str, Any]:
     """Return the `MEASURES` of a target given by a mask, a box or an empty scene.
 
-    Where GabRat is undefined it is left out, and ``note`` says why. `pictures` is the stem of the
-    `picture_paths` to draw.
+    GabRat is the published one: four angles, in L*. Where it is undefined it is left out, and
+    ``note`` says why. Scores are comparable if their ``framing`` is the same. `standard` marks a
+    grey card, and `pictures` is the stem of the `picture_paths` to draw.
     """
     if mask and box:
         raise ValueError("both a mask and a box say where the target is; give one")
@@ -99,6 +102,9 @@ def measure_files(
         "ignore": _region(ignore, image.shape, allow_empty=True) if ignore else None,
         "threads": threads,
     }
+    card = _card(standard, image.shape) if standard else None
+    if card is not None:
+        seen["ignore"] = card if seen["ignore"] is None else card | seen["ignore"]
     pair = None
     if empty and (with_vp or not (mask or box)):
         without = io.read_light(empty, encoding=encoding, white=white, channel=channel)
@@ -110,10 +116,10 @@ def measure_files(
     elif pair:
         target = required_target(pair, threads)
 
-    result = distinctness(
-        light.pixels, target, fixation=fixation, encoding=light.encoding, model=model, **seen
-    )
+    scoring: dict[str, Any] = {"fixation": fixation, "standard": card, "model": model}
+    result = distinctness(light.pixels, target, encoding=light.encoding, **scoring, **seen)
     values: dict[str, Any] = {"distinctness": result.score, **result.parts}
+    values["framing"] = framing(image.shape, pixels_per_degree)
     if pictures:
         from striate.plot import write_figure
 
@@ -122,7 +128,7 @@ def measure_files(
         values["note"] = "GabRat needs the target's outline, which a box does not give"
     else:
         try:
-            values["gabrat"] = gabrat(image, target, **seen)
+            values["gabrat"] = gabrat(_lightness(image, threads), target, angles=4, **seen)
         except ValueError as error:
             values["note"] = str(error)
     if with_vp:
@@ -140,9 +146,29 @@ def _as_srgb(light: Light, white: float | None) -> NDArray[Any]:
     values = np.ma.getdata(pixels) / np.float32(full)
     # Negative values and fill codes stay as they are, to be recognised later.
     real = (values > 0) & (values < FILL_CODES)
-    own = values[real]
-    values[real] = np.where(own <= 0.0031308, 12.92 * own, 1.055 * own ** (1 / 2.4) - 0.055)
+    values[real] = to_srgb(values[real])
     return np.ma.MaskedArray(values, np.ma.getmask(pixels)) if np.ma.is_masked(pixels) else values
+
+
+def _lightness(srgb: NDArray[Any], threads: int | None) -> NDArray[Any]:
+    """Return L*, masked where a pixel is missing or holds no light's value."""
+    values, missing = np.ma.getdata(srgb), np.ma.getmask(srgb)
+    if values.dtype.kind == "f":
+        missing = missing | ~((values > LOW_CODES) & (values < FILL_CODES))
+    if missing.any():
+        values, missing = np.where(missing, 0, values), np.atleast_3d(missing).any(axis=2)
+    light = Light(mended(values, stuck_points(values, "scene")), "srgb")
+    lightness = to_lab(linear_planes(light, threads=threads), threads)[0]
+    return np.ma.MaskedArray(lightness, missing) if missing.any() else lightness
+
+
+def _card(path: Path, shape: tuple[int, ...]) -> NDArray[np.bool_]:
+    """Read a grey card's mask, or the outlines that are named as one."""
+    if path.suffix.lower() in io.OUTLINE_SUFFIXES:
+        for outline in io.read_outlines(path, shape):
+            if outline.role == "standard":
+                return io.read_mask(path, shape, label=outline.name)
+    return io.read_mask(path, shape)
 
 
 def _region(path: Path, shape: tuple[int, ...], allow_empty: bool = False) -> NDArray[np.bool_]:

@@ -10,14 +10,20 @@ from numpy.typing import ArrayLike, NDArray
 
 from striate._arrays import thread_count
 from striate._core import target as core
-from striate.target._defects import FILL_CODES, mended, stored_values, stuck_points, without_gaps
+from striate.target._defects import (
+    FILL_CODES,
+    LOW_CODES,
+    mended,
+    stored_values,
+    stuck_points,
+    without_gaps,
+)
 from striate.target._matching import Floats, compact_change, matched
 from striate.target._viewing import Mask, Viewing, box_around, marks
 
 ViewedPair = tuple[NDArray[Any], NDArray[Any], NDArray[np.uint8] | None]
 
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
-_LOW_CODES = -999  # this, and anything lower, marks missing data and is no luminance
 _MOST_GAIN = 8  # three stops; a larger factor between the two is a change of units
 _LEAST_SIDE = 16  # smaller pictures hold too little to match
 
@@ -124,7 +130,7 @@ def _counted(scene: NDArray[Any], empty: NDArray[Any], viewing: Viewing) -> Mask
         return None if viewing.ignore is None else ~viewing.ignore
     with np.errstate(invalid="ignore", over="ignore"):
         first, second = _grey(scene), _grey(empty)
-    counted = (np.minimum(first, second) > _LOW_CODES) & (np.maximum(first, second) < FILL_CODES)
+    counted = (np.minimum(first, second) > LOW_CODES) & (np.maximum(first, second) < FILL_CODES)
     if viewing.surround is not None:
         within = np.zeros_like(counted)
         within[box_around(viewing.surround)] = True

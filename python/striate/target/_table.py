@@ -20,6 +20,7 @@ _SPELLINGS = {
     "mask": "target_mask mask_file mask_path",
     "empty": "empty_scene",
     "ignore": "ignore_mask",
+    "standard": "grey_card gray_card",
     "pixels_per_degree": "ppd",
     "time": "times search_time search_times seconds mean_seconds rt time_s time_(s) "
     "search_time_s search_time_(s)",
@@ -34,7 +35,7 @@ class DistinctnessTable:
     Attributes
     ----------
     rows : list of dict
-        The manifest's own cells, then the measures, ``note`` and ``error``.
+        The manifest's own cells, then the measures, ``framing``, ``note`` and ``error``.
     failures : dict
         The reason for each row that failed, by its index.
     times : list of float or None
@@ -87,7 +88,7 @@ def _job(row: io.Row) -> dict[str, Any]:
     if row.path("scene") is None:
         raise row.error("the scene is blank")
     arguments = {
-        **{key: row.path(key) for key in ("scene", "mask", "empty", "ignore")},
+        **{key: row.path(key) for key in ("scene", "mask", "empty", "ignore", "standard")},
         "box": _box(row),
         "label": row.text("mask_label"),
         "encoding": (row.text("encoding") or "").lower() or None,
@@ -128,9 +129,9 @@ def distinctness_table(
     ----------
     manifest : path
         Has a ``scene`` column, and ``mask``, ``box`` or ``empty``. It may have ``time``,
-        ``background``, ``pixels_per_degree``, ``surround``, ``ignore``, ``encoding``, ``white``,
-        ``page``, ``channel``, ``fixation`` and ``mask_label``. File names are relative to it, and
-        all its columns are carried along.
+        ``background``, ``pixels_per_degree``, ``surround``, ``ignore``, ``standard``, ``encoding``,
+        ``white``, ``page``, ``channel``, ``fixation`` and ``mask_label``. File names are relative
+        to it, and all its columns are carried along.
     out : path, optional
         The table to write. An interrupted run then continues where it stopped.
     pictures : path, optional
@@ -161,7 +162,7 @@ def distinctness_table(
         jobs.append(job)
         times.append(time)
 
-    added = {**dict.fromkeys(MEASURES, float), "note": str, "error": str}
+    added = {**dict.fromkeys(MEASURES, float), "framing": str, "note": str, "error": str}
     headings = {
         key: f"input_{heading}" if key in added else heading
         for key, heading in table.columns.items()

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from striate._arguments import checked
 from striate._arrays import as_mask
 from striate._core import target as core
 from striate._polarity import compact_region
@@ -127,6 +128,17 @@ def prepare(
         if np.count_nonzero(part) < _POINT_AREA:
             stuck = stuck[~part[*stuck.T]]
     return Prepared(mended(pixels, stuck), target.view(np.uint8), viewing.only(present).for_core())
+
+
+@checked
+def framing(shape: tuple[int, ...], pixels_per_degree: float | None) -> str:
+    """Name the group of pictures within which scores can be compared.
+
+    Without a scale, a picture is taken to fill a screen, so a crop scores higher than its original.
+    """
+    if pixels_per_degree:
+        return "known scale"
+    return "no scale, {} x {} pixels".format(*sorted(shape[:2], reverse=True))
 
 
 def marks(mask: Mask | None) -> NDArray[np.uint8] | None:
