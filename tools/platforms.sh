@@ -23,10 +23,15 @@ else
   upstream+=(-DSTRIATE_APT=OFF)
 fi
 
+# Tests of the package that need no other compiled peers, and no cluster.
+test_packages=(pytest scikit-image scikit-learn)
+quick_tests=(tests/test_{inputs,io_saving,io_tables,missing,outputs,patterns,target_sense}.py
+  tests/test_{camouflage_study,patterns_command}.py)
+
 # test_library NAME [CMAKE_OPTION...]
 test_library() {
   cmake -S . -B "$out/$1" --log-level=WARNING -DSTRIATE_TESTS=ON -DSTRIATE_WERROR=ON \
-    -DSTRIATE_APT_ROOT="$out/apt" "${@:2}"
+    -DSTRIATE_UNITY=ON -DSTRIATE_APT_ROOT="$out/apt" "${@:2}"
   cmake --build "$out/$1" -- --quiet -k 0
   ctest --test-dir "$out/$1" --output-on-failure --no-tests=error
 }
@@ -43,7 +48,7 @@ build_example() {
 
 # new_environment NAME PIP_ARGUMENT...
 new_environment() {
-  python3 -m venv --clear "$out/$1"
+  "${python:-python3}" -m venv --clear "$out/$1"
   "$out/$1/bin/pip" install --quiet --disable-pip-version-check --no-compile "${@:2}"
 }
 
@@ -78,6 +83,42 @@ check_wheel() {
 check_git() {
   new_environment git "git+file://$root"
   run_installed git
+}
+
+# The versions share a build folder, so only the bindings are compiled again.
+check_pythons() {
+  for version in ${PYTHONS:-3.12 3.13 3.14}; do
+    micromamba create -qy -p "$out/conda$version" -c conda-forge "python=$version"
+    python=$out/conda$version/bin/python new_environment "python$version" \
+      -Cbuild-dir="$out/pythons" "$root" "${test_packages[@]}"
+    run_installed "python$version"
+    "$out/python$version/bin/python" -m pytest -q "${quick_tests[@]}"
+  done
+}
+
+# unite FOLDER PATTERN: one source that includes the matching files, apart from kernels if PATTERN
+# is *.cpp.
+unite() {
+  find "$root/$1" -name "$2" ! -name "$([ "$2" = '*.cpp' ] && echo '*.simd.cpp')" | sort |
+    sed 's/.*/#include "&"/'
+}
+
+# Compiles every source with Clang against macOS's headers, which Zig carries. Nothing is run.
+check_macos() {
+  new_environment zig ziglang pybind11
+  micromamba create -qy -p "$out/headers" -c conda-forge xsimd=13 eigen=3.4 fftw
+  mkdir -p "$out/macos"
+  for layer in cpp/bindings cpp/src/*; do
+    unite "$layer" '*.cpp' >"$out/macos/${layer##*/}.cpp"
+    unite "$layer" '*.simd.cpp' >"$out/macos/${layer##*/}_kernels.cpp"
+  done
+  read -ra bindings <<<"$("$out/zig/bin/python" -m pybind11 --includes)"
+  find "$out/macos" -name '*.cpp' -size +0 -print0 | xargs -0 -P "$(nproc)" -I {} \
+    "$out/zig/bin/python" -m ziglang c++ -target aarch64-macos.11.0 -std=c++20 -c {} -o {}.o \
+    -O0 -g0 -fno-sanitize=undefined -Wall -Wextra -Werror -Wno-nullability-completeness \
+    -Icpp/include -Icpp/src "${bindings[@]/-I/-isystem}" \
+    -isystem "$out/headers/include" -isystem "$out/headers/include/eigen3" \
+    -DSTRIATE_LEVEL=baseline -DSTRIATE_BUILDING -DSTRIATE_VERSION='"0"'
 }
 
 check_speed() {
@@ -118,11 +159,38 @@ check_clang() {
   "$outside/decompose/decompose"
 }
 
+mingw_runtime() { dirname "$(x86_64-w64-mingw32-g++-posix -print-file-name=libstdc++-6.dll)"; }
+
 check_mingw() {
-  WINEPATH="$(dirname "$(x86_64-w64-mingw32-g++-posix -print-file-name=libstdc++-6.dll)")"
-  export WINEPATH="$WINEPATH;/usr/x86_64-w64-mingw32/lib"
+  WINEPATH="$(mingw_runtime);/usr/x86_64-w64-mingw32/lib"
+  export WINEPATH
   test_library mingw --toolchain "$root/cmake/toolchains/mingw.cmake" "${upstream[@]}" \
     -DBUILD_SHARED_LIBS=ON
+}
+
+# The Python package on Windows' own CPython, with bindings built by hand on mingw's DLL.
+check_wine() {
+  local home=$out/wine
+  local site=$home/Lib/site-packages
+  rm -rf "$home"
+  micromamba create -qy -p "$home" --platform win-64 -c conda-forge python=3.13
+  rm -f "$home/DLLs/_wmi.pyd" # it crashes under Wine, and Python does without it
+  new_environment windows pybind11
+  local needs
+  mapfile -t needs < <(python3 -c 'import tomllib
+print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")')
+  "$out/windows/bin/pip" install --quiet --no-compile --target "$site" --upgrade \
+    --platform win_amd64 --python-version 3.13 --only-binary :all: \
+    colorama "${needs[@]}" "${test_packages[@]}"
+  cp -r python/striate "$site"
+  cp "$out/mingw/libstriate.dll" "$(mingw_runtime)"/lib{stdc++-6,gcc_s_seh-1}.dll \
+    /usr/x86_64-w64-mingw32/lib/libwinpthread-1.dll "$site/striate"
+  unite cpp/bindings '*.cpp' >"$out/bindings.cpp"
+  x86_64-w64-mingw32-g++-posix -std=c++20 -O1 -shared -DSTRIATE_SHARED -DMS_WIN64 -Icpp/include \
+    -isystem "$home/include" -isystem "$out"/windows/lib/python*/site-packages/pybind11/include \
+    "$out/bindings.cpp" "$out/mingw/libstriate.dll.a" "$home/python313.dll" \
+    -o "$site/striate/_core.pyd"
+  WINEDLLOVERRIDES=ucrtbase=n wine "$home/python.exe" -m pytest -q "${quick_tests[@]}" </dev/null | cat
 }
 
 check_aarch64() {
@@ -131,7 +199,8 @@ check_aarch64() {
 }
 
 [ $# -gt 0 ] ||
-  set -- workflows sdist wheel git speed gcc examples nehalem subproject clang mingw aarch64
+  set -- workflows sdist wheel git speed pythons gcc examples nehalem subproject clang macos \
+    mingw wine aarch64
 for check; do
   echo "== $check"
   "check_$check"

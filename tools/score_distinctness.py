@@ -91,7 +91,7 @@ def vp_steadiness(stimulus):
         target.vp(scene[:, ::way], target.empty_scene(scene[:, ::way], mask[:, ::way]))
         for way in (1, -1)
     )
-    marked = target.vp_comparison(scene, empty).detections()[0]
+    marked = target.vp_comparison(scene, empty).detections()[0] > 0
     near = distance_transform_edt(~mask) <= 8
     return abs(flipped / plain - 1), (marked & near).sum() / max(marked.sum(), 1)
 

@@ -80,7 +80,7 @@ class OddFilters {
   Index radius_;
   Shape square_;
   int count_;
-  std::vector<float> taps_;
+  List<float> taps_;
 };
 
 // The filter that answers most to the mask. If they turn with the outline, there is one for each
