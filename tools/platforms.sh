@@ -24,7 +24,7 @@ else
 fi
 
 # Tests of the package that need no other compiled peers, and no cluster.
-test_packages=(pytest scikit-image scikit-learn)
+test_packages=(pandas pyarrow pytest rawpy scikit-image scikit-learn)
 quick_tests=(tests/test_{inputs,io_saving,io_tables,missing,outputs,patterns,target_sense}.py
   tests/test_{camouflage_study,patterns_command}.py)
 
@@ -87,7 +87,7 @@ check_git() {
 
 # The versions share a build folder, so only the bindings are compiled again.
 check_pythons() {
-  for version in ${PYTHONS:-3.12 3.13 3.14}; do
+  for version in ${PYTHONS:-3.12 3.13 3.14 3.15}; do
     micromamba create -qy -p "$out/conda$version" -c conda-forge "python=$version"
     python=$out/conda$version/bin/python new_environment "python$version" \
       -Cbuild-dir="$out/pythons" "$root" "${test_packages[@]}"
@@ -181,7 +181,7 @@ check_wine() {
 print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")')
   "$out/windows/bin/pip" install --quiet --no-compile --target "$site" --upgrade \
     --platform win_amd64 --python-version 3.13 --only-binary :all: \
-    colorama "${needs[@]}" "${test_packages[@]}"
+    colorama tzdata "${needs[@]}" "${test_packages[@]}"
   cp -r python/striate "$site"
   cp "$out/mingw/libstriate.dll" "$(mingw_runtime)"/lib{stdc++-6,gcc_s_seh-1}.dll \
     /usr/x86_64-w64-mingw32/lib/libwinpthread-1.dll "$site/striate"
@@ -190,7 +190,9 @@ print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], se
     -isystem "$home/include" -isystem "$out"/windows/lib/python*/site-packages/pybind11/include \
     "$out/bindings.cpp" "$out/mingw/libstriate.dll.a" "$home/python313.dll" \
     -o "$site/striate/_core.pyd"
-  WINEDLLOVERRIDES=ucrtbase=n wine "$home/python.exe" -m pytest -q "${quick_tests[@]}" </dev/null | cat
+  wineboot --init
+  # Python starts only if its three streams are pipes, and LibRaw needs Microsoft's own OpenMP.
+  true | WINEDLLOVERRIDES=ucrtbase,vcomp140=n wine "$home/python.exe" -m pytest -q "${quick_tests[@]}" 2>&1 | cat
 }
 
 check_aarch64() {

@@ -12,7 +12,7 @@ jobs:
   everything:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
       - run: .ci/run
 
   cpp:
@@ -23,7 +23,7 @@ jobs:
         shared: ["OFF", "ON"]
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
       - run: cmake -B build -DSTRIATE_TESTS=ON -DBUILD_SHARED_LIBS=${{ matrix.shared }}
       - run: cmake --build build --config Release --parallel 4
       - run: ctest --test-dir build --build-config Release --output-on-failure
