@@ -44,16 +44,19 @@ def compare(size):
     image, out = rng.random(shape, np.float32), np.ones((5, 12, *shape), np.float32)
     first = median(first_call(image, out) for _ in range(3))
     others = [partial(make(shape), image) for make in peers.ENERGY_PEERS.values()]
-    *others, ours, default, reflect, rough, two = race(
+    *others, ours, default = race(
         *others,
         lambda: PERIODIC.energy(image, out, threads=1),
         lambda: REFLECT.energy(image, threads=1),
+    )
+    periodic, reflect, rough, two = race(
+        lambda: PERIODIC.energy(image, out, threads=1),
         lambda: REFLECT.energy(image, out, threads=1),
         partial(ROUGH.energy, image, ROUGH.energy(image), threads=1),
         lambda: REFLECT.energy(image, out, threads=2),
     )
     best, name = min(zip(others, peers.ENERGY_PEERS, strict=True))
-    ratios = best / default, reflect / ours, reflect / rough, reflect / two, first / reflect
+    ratios = best / default, reflect / periodic, reflect / rough, reflect / two, first / reflect
     row(size, name, 1e3 * best, 1e3 * ours, best / ours, *ratios)
     return best / ours, best / default
 
@@ -88,7 +91,7 @@ def kinds():
         "360x480, 4 x 4 broad filters": (grey, {"wavelengths": (3, 6, 12, 24), "orientations": 4}),
         "360x480, 9 x 24 filters": (
             grey,
-            {"wavelengths": 3 * 2 ** (np.arange(9) / 2), "orientations": 24},
+            {"wavelengths": tuple(3 * 2 ** (np.arange(9) / 2)), "orientations": 24},
         ),
     }
     for name, (image, settings) in cases.items():
@@ -114,4 +117,4 @@ if __name__ == "__main__":
         kinds()
     if not sys.argv[1:] and _core.build_info()[1] == "avx512":
         narrower = {**os.environ, "STRIATE_SIMD": "avx2"}
-        subprocess.run([sys.executable, __file__, *SIZES[:5]], env=narrower, check=True)
+        subprocess.run([sys.executable, __file__, *SIZES], env=narrower, check=True)

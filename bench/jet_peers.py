@@ -6,7 +6,7 @@ import numpy as np
 import scipy.fft
 
 import paths  # noqa: F401
-from oracles.jets import SECOND_ORDER, fit_step, numpy_bifs  # noqa: F401
+from oracles.jets import SECOND_ORDER
 
 
 @cache

@@ -1,5 +1,6 @@
-"""Jets beside OpenCV, DIPlib and an FFT; pixel features beside bioimage-cpp and fastfilters2; and
-the classifiers beside the jet that they contain. Name sections as arguments to run only those.
+"""Jets beside OpenCV, DIPlib and an FFT; pixel features beside bioimage-cpp and fastfilters2.
+
+Name sections as arguments to run only those.
 """
 
 import sys
@@ -11,10 +12,9 @@ import diplib
 import numpy as np
 from scipy.stats import gmean
 
-from jet_peers import SECOND_ORDER, fft_jet, numpy_bifs, opencv_jet
+from jet_peers import fft_jet, opencv_jet
+from oracles.jets import SECOND_ORDER
 from pixel_peers import DEFAULT, ILASTIK, bioimage_features, fastfilters_features
-from striate.bif import basic_image_features, bif_columns
-from striate.gtt import classify
 from striate.jets import jet
 from striate.pixels import pixel_features
 
@@ -77,14 +77,6 @@ def by_order():
         harness.row("×".join(map(str, shape)), order, *(peer / ours for ours, peer in times))
 
 
-def profiles():
-    harness.table("A profile of a million samples, ms", "sigma", "jet", "scipy.fft")
-    profile = noise(2**20)
-    for sigma in (1, 8, 14.9, 29, 1000):
-        ours, fft = partial(jet, profile, sigma, threads=1), fft_jet(profile.shape, sigma)
-        harness.row(sigma, *(1e3 * t for t in race(ours, partial(fft, profile))))
-
-
 def feature_table(title, cases):
     """Each case is a shape, the features, the peer's name and the peer."""
     sigmas = 1, 1.6, 2.5, 3.5, 5, 7, 10
@@ -142,37 +134,7 @@ def volume_memory():
         )
 
 
-def classifiers():
-    harness.table(
-        "Classifiers, in units of the time of jet",
-        *("image", "sigma", "jet, ms", "BIFs", "oriented", "classify", "OpenCV + NumPy BIFs"),
-    )
-    oriented = partial(basic_image_features, oriented=True)
-    for image in (noise(64, 64), noise(256, 256), noise(512, 512), noise(1021, 1531)):
-        for sigma in (1, 2, 8):
-            calls = (jet, basic_image_features, oriented, classify)
-            alone, *others = race(*(partial(call, image, sigma, threads=1) for call in calls))
-            others += race(lambda i=image, s=sigma: numpy_bifs(opencv_jet(i, s), s), rounds=2)
-            harness.row(image.shape, sigma, 1e3 * alone, *(t / alone for t in others))
-
-
-def others():
-    harness.table("Other inputs at sigma 2, ms", "call", "one thread", "two threads")
-    calls = {
-        "jet to order 4, 512 x 512": partial(jet, noise(512, 512), 2, 4),
-        "jet, 512 x 512 float64": partial(jet, rng.random((512, 512)), 2),
-        "jet, 512 x 512 RGB uint8": partial(jet, np.uint8(255 * noise(512, 512, 3)), 2),
-        "jet, 1,000 of 32 x 32": partial(jet, noise(1000, 32, 32), 2),
-        "jet, 10,000 profiles of 64": partial(jet, noise(10_000, 64), 2, profiles=True),
-        "classify, 3000 x 4000": partial(classify, noise(3000, 4000), 2),
-        "bif_columns, 512 x 512": partial(bif_columns, noise(512, 512), 2),
-    }
-    for name, call in calls.items():
-        harness.row(name, *(1e3 * t for t in race(*(partial(call, threads=n) for n in (1, 2)))))
-
-
 if __name__ == "__main__":
-    sections = by_sigma, by_input, by_order, profiles, image_features, volume_features
-    for section in (*sections, volume_memory, classifiers, others):
+    for section in by_sigma, by_input, by_order, image_features, volume_features, volume_memory:
         if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
             section()

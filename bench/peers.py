@@ -1,14 +1,15 @@
 """The log-Gabor bank as a skilled user would write it, on pyFFTW, SciPy, OpenCV and ducc0."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 import scipy.fft
 
 import paths  # noqa: F401
-from oracles.log_gabor import exact_responses, transfer  # noqa: F401
+from oracles.log_gabor import transfer
 
 
+@lru_cache(1)  # the four peers of one size share them
 def float_gains(shape, **bank):
     gains = transfer(shape, **bank).reshape(-1, *shape)
     return np.where(gains < 1e-12, 0, gains).astype(np.float32)  # denormals would slow the peer

@@ -1,4 +1,4 @@
-"""Pooled energy beside tuned pyFFTW followed by NumPy: images, a stack of patches, video."""
+"""Pooled energy beside the best tuned FFT loop followed by NumPy: images, and video."""
 
 import time
 
@@ -16,51 +16,18 @@ rng = np.random.default_rng(0)
 def images():
     table(
         "`bank.pooled_energy`, 16-pixel cells, one thread",
-        *("size", "pyFFTW + NumPy ms", "periodic ms", "speed-up", "reflect ms"),
+        *("size", "best peer ms", "Striate ms", "speed-up", "periodic"),
     )
-    for shape in (128, 128), (256, 256), (368, 496), (512, 512), (720, 1280), (1024, 1024):
-        image, fftw = rng.random(shape, np.float32), peers.pyfftw_energy(shape)
-        theirs, ours, reflect = race(
-            lambda i=image, f=fftw: peers.cell_means(f(i)),
-            lambda i=image: PERIODIC.pooled_energy(i, threads=1),
+    for shape in (128, 128), (368, 496), (512, 512), (720, 1280):
+        image = rng.random(shape, np.float32)
+        loops = [make(shape) for make in peers.ENERGY_PEERS.values()]
+        *theirs, ours, periodic = race(
+            *(lambda i=image, f=loop: peers.cell_means(f(i)) for loop in loops),
             lambda i=image: REFLECT.pooled_energy(i, threads=1),
+            lambda i=image: PERIODIC.pooled_energy(i, threads=1),
         )
-        row("x".join(map(str, shape)), 1e3 * theirs, 1e3 * ours, theirs / ours, 1e3 * reflect)
-
-
-def batched_pyfftw(patches, chunk=10):
-    """Chunks that stay in cache, each transformed by one measured plan."""
-    import pyfftw
-
-    gains = peers.float_gains(patches.shape[1:]) / np.float32(patches[0].size)
-    spectra, work = (pyfftw.empty_aligned((chunk, 64, 64), np.complex64) for _ in range(2))
-    forward = pyfftw.FFTW(spectra, spectra, axes=(1, 2))
-    backward = pyfftw.FFTW(work, work, axes=(1, 2), direction="FFTW_BACKWARD")
-    energy = np.empty(work.shape, np.float32)
-    out = np.empty((len(patches), len(gains), 4, 4), np.float32)
-
-    def pooled():
-        for first in range(0, len(patches), chunk):
-            spectra[:] = patches[first : first + chunk]
-            forward.execute()
-            for index, gain in enumerate(gains):
-                np.multiply(spectra, gain, out=work)
-                backward.execute()
-                out[first : first + chunk, index] = peers.cell_means(np.abs(work, out=energy))
-
-    return pooled
-
-
-def stack():
-    patches = rng.random((10_000, 64, 64), np.float32)
-    theirs, one, two = race(
-        batched_pyfftw(patches),
-        lambda: PERIODIC.pooled_energy(patches, threads=1),
-        lambda: PERIODIC.pooled_energy(patches, threads=2),
-        rounds=2,
-    )
-    table("10,000 patches of 64x64", "batched pyFFTW s", "Striate s", "speed-up", "two threads")
-    row(theirs, one, theirs / one, one / two)
+        best = min(theirs)
+        row("x".join(map(str, shape)), 1e3 * best, 1e3 * ours, best / ours, best / periodic)
 
 
 def video():
@@ -82,5 +49,5 @@ def memory():
 
 
 if __name__ == "__main__":
-    for part in images, stack, video, memory:
+    for part in images, video, memory:
         part()

@@ -1,4 +1,4 @@
-"""Distinctness beside pyFFTW's filter bank, its maps beside the score, and its memory."""
+"""Distinctness, its maps beside the score, and its memory."""
 
 from harness import peak_gigabytes, race, row, table  # isort: skip
 
@@ -7,7 +7,6 @@ from functools import partial
 import cv2
 import numpy as np
 
-from peers import pyfftw_energy
 from striate import target
 
 LARGE = """
@@ -33,19 +32,6 @@ def scene_and_mask(rows, columns):
     return np.uint8(255 * scene.clip(0, 1)), mask
 
 
-def against_the_bank():
-    table("distinctness, 1000 x 667 colour, ms", "input", "1 thread", "2", "pyFFTW's bank", "share")
-    scene, mask = scene_and_mask(667, 1000)
-    bank, grey = pyfftw_energy(mask.shape), np.float32(scene[..., 1])
-    for image in (scene, np.float32(scene / 255), scene / 255):
-        one, two, peer = race(
-            lambda image=image: target.distinctness(image, mask, threads=1),
-            lambda image=image: target.distinctness(image, mask, threads=2),
-            lambda: bank(grey),
-        )
-        row(image.dtype, 1e3 * one, 1e3 * two, 1e3 * peer, one / peer)
-
-
 def maps_against_the_score():
     table("1000 x 667 colour, ms", "call", "1 thread", "2", "1 thread, in scores")
     scene, mask = scene_and_mask(667, 1000)
@@ -62,7 +48,6 @@ def maps_against_the_score():
 
 
 def main():
-    against_the_bank()
     maps_against_the_score()
     table("Peak memory, 6000 x 4000 float32 colour (0.29 GB)", "call", "GB")
     for call in ("distinctness(scene, mask)", "distinctness_map(scene)"):
