@@ -15,7 +15,7 @@ import skimage.data
 PHOTOGRAPHS, SHAPE = 30, (4000, 6000)
 DECODERS = {
     "Pillow": "from PIL import Image\nread = lambda path: Image.open(path).load()",
-    "simplejpeg": "import simplejpeg\nread = lambda path: simplejpeg.decode_jpeg(path.read_bytes())",
+    "simplejpeg": "import simplejpeg\nread = lambda p: simplejpeg.decode_jpeg(p.read_bytes())",
 }
 DECODE = """
 from concurrent.futures import ThreadPoolExecutor

@@ -27,7 +27,8 @@ def pipelines():
     ):
         empty = image.copy()
         empty[40:60, 40:70] = image[70:90, 40:70]
-        calls = [partial(f, image, threads=n) for n in (1, 2) for f in (energy, decompose)]
+        into_maps = partial(energy, out=energy(image))
+        calls = [partial(f, image, threads=n) for n in (1, 2) for f in (into_maps, decompose)]
         calls.append(partial(decompose, image, method="published", threads=1))
         calls.append(partial(striate.target.vp, image, empty, threads=1))
         bank, ours, bank_two, two, *others = (1e3 * t for t in race(*calls, seconds=0.3))

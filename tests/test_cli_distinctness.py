@@ -266,7 +266,7 @@ def test_a_second_run_redoes_only_what_changed(monkeypatch):
     assert scores("list_distinctness.csv") == [before[9], *before[1:]]
 
 
-def test_executors_and_dask_give_the_local_results(cluster):
+def test_executors_and_dask_give_the_local_results(cluster):  # noqa: F811
     local = target.distinctness_table("list.csv", "local.csv", with_vp=False)
     with ThreadPoolExecutor(2) as executor:
         assert target.distinctness_table("list.csv", with_vp=False, executor=executor) == local
