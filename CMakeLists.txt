@@ -82,6 +82,8 @@ if(STRIATE_PYTHON)
   target_link_libraries(_core PRIVATE striate)
   striate_compile_options(_core)
   striate_unite(_core ${bindings})
+  # These are compiled last, so two halves keep two cores busy to the end.
+  set_target_properties(_core PROPERTIES UNITY_BUILD_MODE BATCH UNITY_BUILD_BATCH_SIZE 10)
   striate_export_only(_core PyInit__core)
   install(TARGETS _core LIBRARY DESTINATION striate COMPONENT python)
 endif()

@@ -15,7 +15,7 @@ Boundary boundary_of(bool periodic) { return periodic ? Boundary::periodic : Bou
 LogGaborBank make_phase_bank(bool symmetry, int scales, int orientations, double min_wavelength,
                              double ratio, double sigma_ratio, bool periodic, bool gaussian,
                              std::optional<double> octaves, std::optional<double> degrees,
-                             std::optional<double> lowpass) {
+                             std::optional<double> lowpass, double tolerance) {
   const CongruencyFilters filters{scales, orientations, min_wavelength,
                                   ratio,  sigma_ratio,  boundary_of(periodic)};
   LogGaborBank bank = symmetry ? symmetry_bank(filters) : congruency_bank(filters);
@@ -23,6 +23,7 @@ LogGaborBank make_phase_bank(bool symmetry, int scales, int orientations, double
   if (octaves) bank.bandwidth_octaves = *octaves;
   if (degrees) bank.bandwidth_degrees = degrees;
   bank.cutoff = lowpass;
+  bank.sampling.tolerance = tolerance;
   validate(bank);
   return bank;
 }

@@ -30,6 +30,7 @@ class PhaseFilters(NamedTuple):
     bandwidth_degrees: float | None = None
     lowpass: float | None = 0.45
     symmetry: bool = False
+    tolerance: float = 1e-4
 
     def native(self) -> Bank:
         """The core's bank. Making it checks the options."""
@@ -49,6 +50,7 @@ class PhaseFilters(NamedTuple):
             self.bandwidth_octaves,
             self.bandwidth_degrees,
             self.lowpass,
+            self.tolerance,
         )
 
     def bytes_needed(self, shape: Sequence[int], tile_above: int) -> int:

@@ -25,6 +25,7 @@ def make_bank(
     octaves: float | None,
     degrees: float | None,
     lowpass: float | None,
+    tolerance: float,
     /,
 ) -> Bank: ...
 def bytes_needed(bank: Bank, rows: int, columns: int, tile_above: int, /) -> int: ...

@@ -21,7 +21,7 @@ from striate.features._subject import Settings, Subject
 _STATISTICS = ("mean", "std")
 _CONGRUENCY_MAPS = ("edges", "corners")
 _RGFF_SHARES = 3
-_SAMPLED_TOLERANCE = 5e-3  # narrows the bands, and adds less error than the sampling does
+_TOLERANCE = 5e-3  # for filters whose maps are only summarised; it moves a mean by under 0.1%
 
 
 class FeatureSet(NamedTuple):
@@ -83,7 +83,7 @@ def _standard_bank(kind: type[LogGaborBank | GaborBank]) -> FeatureSet:
     def measure(subject: Subject) -> ArrayLike:
         filters = _wavelengths(subject), subject.settings.orientations
         if kind is LogGaborBank and subject.mask is None and subject.settings.grid == (1, 1):
-            return _energies(subject, kind(*filters, tolerance=_SAMPLED_TOLERANCE), sampled=True)
+            return _energies(subject, kind(*filters, tolerance=_TOLERANCE), sampled=True)
         return _energies(subject, kind(*filters))
 
     return FeatureSet(names, measure)
@@ -118,7 +118,8 @@ def _congruency_names(_: Settings) -> Iterable[str]:
 
 def _congruency(subject: Subject) -> ArrayLike:
     threads = thread_count(subject.threads)
-    plan = PhaseFilters(min_wavelength=min(_wavelengths(subject))).plan(subject.grey.shape, threads)
+    filters = PhaseFilters(min_wavelength=min(_wavelengths(subject)), tolerance=_TOLERANCE)
+    plan = filters.plan(subject.grey.shape, threads)
     maps = subject.spectrum.congruency_maps(plan, subject.marks, threads)
     return [
         [(values.mean(), values.std()) if values.size else (np.nan, np.nan) for values in cell]
