@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import skimage.data
+from matplotlib.figure import Figure
 
 from striate import rgff
 from striate.plot import write_figure
@@ -21,17 +22,33 @@ def superposition():
     return skimage.data.grass()[:384, :384] / 255 + 0.7 * rods + 0.25 * stripes
 
 
-def main(folder="demo"):
-    for name, image in (
-        ("photograph", skimage.data.astronaut()),
-        ("superposition", superposition()),
+def draw_overview(images, results):
+    """The three strongest layers, and the regions under the face, the suit and the helmet."""
+    figure = Figure((12, 6), layout="constrained")
+    chosen = [0, 1, 2], results[1].regions[[110, 400, 430], [225, 130, 400]]
+    for axes, image, result, three in zip(
+        figure.subplots(2, 4), images, results, chosen, strict=True
     ):
+        axes[0].imshow(image, cmap="gray")
+        for axis, pattern in zip(axes[1:], result.patterns[three], strict=True):
+            limit = np.quantile(abs(pattern), 0.998)
+            axis.imshow(pattern, cmap="gray", vmin=-limit, vmax=limit)
+        for axis in axes:
+            axis.set_axis_off()
+    return figure
+
+
+def main(folder="demo"):
+    images = {"superposition": superposition(), "photograph": skimage.data.astronaut()}
+    results = []
+    for name, image in images.items():
         start = time.perf_counter()
-        result = rgff.decompose(image)
+        results.append(result := rgff.decompose(image))
         milliseconds = 1000 * (time.perf_counter() - start)
         path = Path(folder, f"patterns-{name}.png")
         write_figure(path, result.plot, dpi=130)
         print(f"{name}: {result} in {milliseconds:.0f} ms; see {path}")
+    write_figure(Path(folder, "patterns.png"), lambda: draw_overview(images.values(), results))
 
 
 if __name__ == "__main__":

@@ -87,7 +87,7 @@ check_git() {
 
 # The versions share a build folder, so only the bindings are compiled again.
 check_pythons() {
-  for version in ${PYTHONS:-3.12 3.13 3.14 3.15}; do
+  for version in ${PYTHONS:-3.12 3.13 3.14}; do
     micromamba create -qy -p "$out/conda$version" -c conda-forge "python=$version"
     python=$out/conda$version/bin/python new_environment "python$version" \
       -Cbuild-dir="$out/pythons" "$root" "${test_packages[@]}"

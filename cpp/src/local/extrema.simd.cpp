@@ -56,12 +56,12 @@ std::int32_t ExtremaKernels<level>::nearest(const std::int32_t* centre, Index le
     const Ints across = lanes + Ints(offset);
     return height * height + across * across;
   };
-  constexpr auto kWidth = static_cast<std::int32_t>(kLanes);
-  Ints least = xsimd::min(squares_from(-kWidth), squares_from(0));
-  for (std::int32_t reach = kWidth; reach < kLongestLeg && (reach <= left || reach <= right) &&
+  constexpr auto kStep = static_cast<std::int32_t>(kLanes);
+  Ints least = xsimd::min(squares_from(-kStep), squares_from(0));
+  for (std::int32_t reach = kStep; reach < kLongestLeg && (reach <= left || reach <= right) &&
                                     !xsimd::any(least <= Ints(reach * reach));
-       reach += kWidth) {
-    if (reach <= left) least = xsimd::min(least, squares_from(-reach - kWidth));
+       reach += kStep) {
+    if (reach <= left) least = xsimd::min(least, squares_from(-reach - kStep));
     if (reach <= right) least = xsimd::min(least, squares_from(reach));
   }
   std::int32_t values[kLanes];
