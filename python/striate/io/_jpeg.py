@@ -53,7 +53,8 @@ def split_size(data: bytes) -> tuple[bytes, int, int]:
         if kind in _FRAMES:
             header = bytearray(data[: segments[-1][2]])
             struct.pack_into(">HH", header, start + 5, 1, 1)
-            return bytes(header), *struct.unpack_from(">HH", data, start + 5)
+            height, width = struct.unpack_from(">HH", data, start + 5)
+            return bytes(header), height, width
     raise ValueError("its JPEG header gives no size")
 
 

@@ -156,7 +156,8 @@ def _lightness(srgb: NDArray[Any], threads: int | None) -> NDArray[Any]:
     if values.dtype.kind == "f":
         missing = missing | ~((values > LOW_CODES) & (values < FILL_CODES))
     if missing.any():
-        values, missing = np.where(missing, 0, values), np.atleast_3d(missing).any(axis=2)
+        values = np.where(missing, 0, values)
+        missing = np.asarray(np.atleast_3d(missing).any(axis=2))
     light = Light(mended(values, stuck_points(values, "scene")), "srgb")
     lightness = to_lab(linear_planes(light, threads=threads), threads)[0]
     return np.ma.MaskedArray(lightness, missing) if missing.any() else lightness
