@@ -59,7 +59,7 @@ std::int32_t ExtremaKernels<level>::nearest(const std::int32_t* centre, Index le
   constexpr auto kStep = static_cast<std::int32_t>(kLanes);
   Ints least = xsimd::min(squares_from(-kStep), squares_from(0));
   for (std::int32_t reach = kStep; reach < kLongestLeg && (reach <= left || reach <= right) &&
-                                    !xsimd::any(least <= Ints(reach * reach));
+                                   !xsimd::any(least <= Ints(reach * reach));
        reach += kStep) {
     if (reach <= left) least = xsimd::min(least, squares_from(-reach - kStep));
     if (reach <= right) least = xsimd::min(least, squares_from(reach));
