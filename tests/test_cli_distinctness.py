@@ -14,6 +14,7 @@ from skimage.color import rgb2lab
 
 from dask_cluster import cluster  # noqa: F401
 from oracles.gabrat import scipy_gabrat
+from outline_files import roi, write_rois
 from striate import io, target
 from striate.cli import main
 from striate.target import MEASURES
@@ -88,6 +89,21 @@ def test_a_grey_card_undoes_a_cast_and_framings_are_ranked_apart(capsys):
     assert warm == pytest.approx(plain, abs=1e-3)
     printed = capsys.readouterr()
     assert printed.out.count("easiest to find first") == 2 and "ranked apart" in printed.err
+
+
+def test_imagej_outlines_turn_with_a_portrait_photograph():
+    exif = Image.Exif()
+    exif[274] = 6
+    Image.fromarray(scene(9)).save("portrait.png", exif=exif)
+    write_rois("RoiSet.zip", roi("moth", 97, 67, 124, 94), roi("grey card", 10, 10, 40, 40))
+    options = "RoiSet.zip --label moth --standard RoiSet.zip --no-vp --out"
+    assert run(f"portrait.png {options} turned.csv") == run(f"s9.png {options} plain.csv") == 0
+    assert scores("turned.csv") == pytest.approx(scores("plain.csv"), abs=0.1)
+
+    Path("both.csv").write_text("path,mask\ns9.png,RoiSet.zip\nportrait.png,RoiSet.zip\n")
+    assert main(["features", "both.csv", "--sets", "bif", "--out", "bif.csv"]) == 0
+    plain, turned = (float(row["bif_s1_flat"]) for row in read("bif.csv"))
+    assert turned == pytest.approx(plain, abs=0.01)
 
 
 def test_a_box_or_an_empty_scene_can_replace_the_mask():

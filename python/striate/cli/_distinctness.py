@@ -47,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's options."""
     add = parser.add_argument
     add("scene", type=Path, help="a picture, or a CSV file that lists many")
-    add("mask", type=Path, nargs="?", help="a picture of the target's shape on a plain ground")
+    add("mask", type=Path, nargs="?", help="a picture of the target's shape, or its outline")
     add("--box", nargs="+", metavar="N", help="X Y WIDTH HEIGHT of the target, in pixels")
     add("--empty", type=Path, metavar="FILE", help="the scene without the target, or a second shot")
     add("--out", type=Path, help="a CSV file or a folder; default: NAME_distinctness.csv")

@@ -55,7 +55,13 @@ def _keywords(args: argparse.Namespace, light: Light) -> dict[str, Any]:
     def region(given: Path | float | None, allow_empty: bool = False) -> Any:
         if not isinstance(given, Path):
             return given
-        return io.read_mask(given, light.pixels.shape, allow_empty=allow_empty, if_inverted="keep")
+        return io.read_mask(
+            given,
+            light.pixels.shape,
+            allow_empty=allow_empty,
+            if_inverted="keep",
+            picture=args.scene,
+        )
 
     return {
         "encoding": light.encoding,

@@ -182,7 +182,9 @@ def _describe_file(
         pixels, axis = read_channels(path, count, page=page), -1
     region = None
     if mask is not None:  # a background is as fair a region as a specimen, so neither is assumed
-        region = read_mask(mask, pixels.shape[:2], label=mask_label, if_inverted="ask")
+        region = read_mask(
+            mask, pixels.shape[:2], label=mask_label, if_inverted="ask", picture=path
+        )
     try:
         values = extractor(pixels, mask=region, scale=scale, channel_axis=axis, threads=threads)
     except ValueError as error:

@@ -18,7 +18,8 @@ from striate._polarity import IfInverted
 from striate.io._annotations import read_annotations
 from striate.io._imagej import read_rois
 from striate.io._masks import read_labels, read_painted_mask
-from striate.io._pages import EXIF_ORIENTATION, upright
+from striate.io._pages import upright
+from striate.io._pictures import stored_orientation
 from striate.io._saving import PathLike
 from striate.io._shapes import Entry, Patch, Shape, Size, length, stroke
 
@@ -148,7 +149,7 @@ def read_outlines(
         raise ValueError(f"{path} holds no outlines")
 
     size = declared if shape is None else (int(shape[0]), int(shape[1]))
-    orientation = _orientation(photograph) if photograph and shape is not None else 1
+    orientation = stored_orientation(photograph) if photograph and shape is not None else 1
     turned = False
     if size and orientation != 1:
         stored = size[::-1] if orientation > 4 else size
@@ -268,22 +269,6 @@ def _overhang(entries: list[Entry], size: Size) -> int:
     """Count the shapes that reach beyond a picture's right or lower edge, by more than a slip."""
     limit = np.array(size[::-1]) * 1.01
     return sum((one.points > limit).any() for _, one in entries if isinstance(one, Shape))
-
-
-def _orientation(picture: Path) -> int:
-    """Return the EXIF orientation of a JPEG, a TIFF or a raw file that is built like one."""
-    from PIL import Image, JpegImagePlugin
-
-    exif = Image.Exif()
-    with picture.open("rb") as file:
-        magic = file.read(4)
-        file.seek(0)
-        if magic.startswith(b"\xff\xd8"):
-            exif = JpegImagePlugin.JpegImageFile(file).getexif()
-        elif magic in (b"II*\0", b"MM\0*"):
-            exif.load_from_fp(file)
-        found = exif.get(EXIF_ORIENTATION, 1)
-    return int(found) if found in range(2, 9) else 1
 
 
 def _turned(patch: Patch, stored: Size, orientation: int) -> Patch:

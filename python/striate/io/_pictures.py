@@ -26,6 +26,7 @@ from striate.io._pages import (
 from striate.io._profiles import SRGB, Profile, from_code_points, from_exif, from_gamma, from_icc
 
 if TYPE_CHECKING:
+    from PIL.Image import Exif
     from PIL.ImageFile import ImageFile
 
 _SIGNATURE = re.compile(rb"\xff\xd8|\x89PNG|BM|GIF8|P[1-6f]\s|RIFF....WEBP|....ftyp", re.DOTALL)
@@ -73,8 +74,7 @@ def decode_picture(path: Path, page: int | None) -> Page:
     if samples is None or image.mode == "CMYK":
         samples = np.asarray(_open_picture(data) if image.format == "JPEG" else image)
 
-    # Looking for EXIF data makes Pillow decode a PNG's pixels too.
-    exif = image.getexif() if image.format != "PNG" or b"eXIf" in data else None
+    exif = _exif(image, data)
     if (icc := image.info.get("icc_profile")) and not (profile and image.format == "PNG"):
         profile = from_icc(icc)
     elif exif and not profile:
@@ -82,6 +82,28 @@ def decode_picture(path: Path, page: int | None) -> Page:
     samples = upright(samples, exif and exif.get(EXIF_ORIENTATION))
     lossy = image.format in ("JPEG", "AVIF") or (image.format == "WEBP" and b"VP8L" not in data)
     return _as_page(samples, image)._replace(lossy=lossy, profile=profile, bits_used=bits)
+
+
+def stored_orientation(path: Path) -> int:
+    """Return the EXIF orientation of a JPEG, a PNG, a TIFF or a raw file that is built like one."""
+    from PIL import Image
+
+    exif = None
+    with path.open("rb") as file:
+        magic = file.read(4)
+        file.seek(0)
+        if magic in (b"II*\0", b"MM\0*"):
+            (exif := Image.Exif()).load_from_fp(file)
+        elif magic.startswith((b"\xff\xd8", b"\x89PNG")):
+            data = file.read() if magic == b"\x89PNG" else split_size(file.read())[0]
+            exif = _exif(_open_picture(data), data)
+        found = exif.get(EXIF_ORIENTATION, 1) if exif else 1
+    return int(found) if found in range(2, 9) else 1
+
+
+def _exif(image: ImageFile, data: bytes) -> Exif | None:
+    # Looking for EXIF data makes Pillow decode a PNG's pixels too.
+    return image.getexif() if image.format != "PNG" or b"eXIf" in data else None
 
 
 def _as_page(samples: NDArray[Any], image: ImageFile) -> Page:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -96,13 +97,15 @@ def measure_files(
         raise ValueError("nothing says where the target is: give a mask, a box or an empty scene")
     light = io.read_light(scene, encoding=encoding, white=white, page=page, channel=channel)
     image = _as_srgb(light, white)
+    # Unlike a target, these may well cover most of the frame.
+    region = partial(io.read_mask, shape=image.shape, picture=scene, if_inverted="keep")
     seen: dict[str, Any] = {
         "pixels_per_degree": pixels_per_degree,
-        "surround": _region(surround, image.shape) if isinstance(surround, Path) else surround,
-        "ignore": _region(ignore, image.shape, allow_empty=True) if ignore else None,
+        "surround": region(surround) if isinstance(surround, Path) else surround,
+        "ignore": region(ignore, allow_empty=True) if ignore else None,
         "threads": threads,
     }
-    card = _card(standard, image.shape) if standard else None
+    card = _card(standard, image.shape, scene) if standard else None
     if card is not None:
         seen["ignore"] = card if seen["ignore"] is None else card | seen["ignore"]
     pair = None
@@ -110,7 +113,7 @@ def measure_files(
         without = io.read_light(empty, encoding=encoding, white=white, channel=channel)
         pair = make_pair(image, _as_srgb(without, white), **seen)
     if mask:
-        target = io.read_mask(mask, image.shape, label=label)
+        target = io.read_mask(mask, image.shape, label=label, picture=scene)
     elif box:
         target = _box_mask(box, image.shape)
     elif pair:
@@ -163,18 +166,13 @@ def _lightness(srgb: NDArray[Any], threads: int | None) -> NDArray[Any]:
     return np.ma.MaskedArray(lightness, missing) if missing.any() else lightness
 
 
-def _card(path: Path, shape: tuple[int, ...]) -> NDArray[np.bool_]:
+def _card(path: Path, shape: tuple[int, ...], picture: Path) -> NDArray[np.bool_]:
     """Read a grey card's mask, or the outlines that are named as one."""
     if path.suffix.lower() in io.OUTLINE_SUFFIXES:
-        for outline in io.read_outlines(path, shape):
+        for outline in io.read_outlines(path, shape, picture=picture):
             if outline.role == "standard":
-                return io.read_mask(path, shape, label=outline.name)
-    return io.read_mask(path, shape)
-
-
-def _region(path: Path, shape: tuple[int, ...], allow_empty: bool = False) -> NDArray[np.bool_]:
-    """Read a mask that, unlike a target's, may well cover most of the frame."""
-    return io.read_mask(path, shape, allow_empty=allow_empty, if_inverted="keep")
+                return outline.mask()
+    return io.read_mask(path, shape, picture=picture)
 
 
 def _differences(pair: Pair, pictures: str | None, threads: int | None) -> dict[str, float]:
