@@ -85,7 +85,6 @@ check_git() {
   run_installed git
 }
 
-# The versions share a build folder, so only the bindings are compiled again.
 check_pythons() {
   for version in ${PYTHONS:-3.12 3.13 3.14}; do
     micromamba create -qy -p "$out/conda$version" -c conda-forge "python=$version"
